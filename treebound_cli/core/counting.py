@@ -1,0 +1,143 @@
+"""How many trees a class holds: exactly, or as a ball at a cost that does not grow with K."""
+
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from flint import arb, ctx, fmpz
+
+from treebound_cli.core import limits
+from treebound_cli.core.balls import PRECISIONS, Ball, Certified
+from treebound_cli.core.digits import round_to
+from treebound_cli.core.values import Count, Enclosure
+
+
+class Trees(NamedTuple):
+    """Full binary trees with J split rules and q leaf labels, within a leaf budget or a depth."""
+
+    rules: int
+    labels: int
+    leaves: int | None = None
+    depth: int | None = None
+    exactly: bool = False  # only the trees that use the whole leaf budget
+
+    @property
+    def is_stump(self) -> bool:
+        """Whether no tree of the class has a split."""
+        return self.leaves == 1 or self.depth == 0 or self.rules == 0
+
+
+@lru_cache(maxsize=64)
+def _log_shapes(leaves: int, _bits: int) -> arb:
+    """log C_(K-1)."""
+    return arb(2 * leaves - 1).lgamma() - 2 * arb(leaves).lgamma() - arb(leaves).log()
+
+
+def _sum_over_last_term(leaves: int, growth: int) -> arb:
+    """(t_1 + ... + t_K) / t_K, summed downwards in fixed point until the terms vanish."""
+    bits = ctx.prec + 16
+    total = term = 1 << bits
+    for m in range(leaves, 1, -1):
+        term = term * m // (growth * (4 * m - 6))
+        if not term:
+            break
+        total += term
+    # Each term but t_1 is at most half the one before, so there are about `bits` of them, each
+    # is short by under 3 units, and all that were dropped come to under 9.
+    return arb((total, -bits), (3 * bits + 15, -bits))
+
+
+def _log_count(trees: Trees) -> arb:
+    rules, labels, leaves, depth, exactly = trees
+    if trees.is_stump:
+        return arb(labels).log()
+    if leaves is None:
+        count = arb(labels)
+        for _ in range(depth or 0):
+            count = labels + rules * count * count
+        return count.log()
+    log_last = _log_shapes(leaves, ctx.prec) + (leaves - 1) * arb(rules).log()
+    log_last += leaves * arb(labels).log()
+    return log_last if exactly else log_last + _sum_over_last_term(leaves, rules * labels).log()
+
+
+@lru_cache(maxsize=256)
+def log_count(trees: Trees | int) -> Certified:
+    """log N, for a class of trees or for a class whose size is given."""
+    if isinstance(trees, int):
+        return Fraction(0) if trees == 1 else Ball(lambda: arb(trees).log())
+    if trees.is_stump:
+        return log_count(trees.labels)
+    if trees == Trees(1, 1, 2, exactly=True):
+        return Fraction(0)
+    return Ball(lambda: _log_count(trees))
+
+
+def _split(growth: Any, low: int, high: int) -> tuple[fmpz, fmpz, fmpz]:
+    """P, Q, T with t_high / t_low = P/Q and (t_low + ... + t_(high-1)) / t_low = T/Q."""
+    if high - low <= 32:
+        p, q, t = 1, 1, 0
+        for m in range(low, high):
+            t = (t + p) * (m + 1)
+            p *= growth * (4 * m - 2)
+            q *= m + 1
+        return fmpz(p), fmpz(q), fmpz(t)
+    middle = (low + high) // 2
+    p1, q1, t1 = _split(growth, low, middle)
+    p2, q2, t2 = _split(growth, middle, high)
+    return p1 * p2, q1 * q2, t1 * q2 + p1 * t2
+
+
+def exact_count(trees: Trees) -> fmpz:
+    rules, labels, leaves, depth, exactly = trees
+    if leaves is None:
+        count = fmpz(labels)
+        for _ in range(depth or 0):
+            count = labels + rules * count * count
+        return count
+    growth = fmpz(rules) * labels
+    if exactly:
+        shapes = fmpz.bin_uiui(2 * leaves - 2, leaves - 1) // leaves
+        return shapes * growth ** (leaves - 1) * labels
+    # Python's integers are the faster ones while they are short.
+    _, q, t = _split(int(growth) if growth.bit_length() < 64 else growth, 1, leaves + 1)
+    return t // q * labels
+
+
+class TreeCount(Count):
+    """The size of a class. Its digits are worked out only if they are printed."""
+
+    def __init__(self, trees: Trees) -> None:
+        self.trees = trees
+
+    def exact(self) -> fmpz:
+        return exact_count(self.trees)
+
+    def approximate(self) -> arb:
+        return _log_count(self.trees).exp()
+
+    @cached_property
+    def _is_small(self) -> bool:
+        log = log_count(self.trees)
+        return isinstance(log, Fraction) or log.at(PRECISIONS[0]) < 500
+
+    @cached_property
+    def _written(self) -> str:
+        return str(self.exact())
+
+    def enclose(self, digits: int) -> Enclosure | None:
+        if self._is_small:
+            return int(self._written), int(self._written), 0
+        return Ball(self.approximate).enclose(digits)
+
+    def length(self) -> int:
+        if self._is_small:
+            return len(self._written)
+        mantissa, shift = round_to(self, 12, "lower")
+        length = mantissa.adjusted() + shift + 1
+        next_to_a_power_of_ten = set(mantissa.as_tuple().digits) == {9}
+        is_in_doubt = next_to_a_power_of_ten and length <= limits.COUNT_DIGITS
+        return len(self._written) if is_in_doubt else length
+
+    def in_full(self) -> str | None:
+        return self._written if self.length() <= limits.COUNT_DIGITS else None

@@ -1,0 +1,98 @@
+"""Trees with one variance v and one covariance c, and their floor as trees are added."""
+
+import math
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple
+
+from treebound_cli.core.digits import brief
+from treebound_cli.core.refusal import Refusal
+
+if TYPE_CHECKING:
+    from treebound_cli.core.polynomials import RationalFunction
+
+
+def average_variance(v: Fraction, c: Fraction, trees: int) -> Fraction:
+    return c + (v - c) / trees
+
+
+def least_covariance(v: Fraction, trees: int) -> Fraction | None:
+    return v / (1 - trees) if trees > 1 else None
+
+
+def most_trees(v: Fraction, c: Fraction) -> int | None:
+    """How many trees can share a negative covariance."""
+    return math.floor(1 - v / c) if c.numerator < 0 else None
+
+
+def covariance_from(v: Fraction, correlation: Fraction) -> Fraction:
+    if abs(correlation) > 1:
+        cause = f"a correlation of {brief(correlation)} is impossible"
+        raise Refusal(cause, "give one from -1 to 1, such as 0.75 or 75%")
+    if not v:
+        raise Refusal("trees of variance 0 have no correlation", "give the covariance 0 instead")
+    return correlation * v
+
+
+def check_pair(v: Fraction, c: Fraction) -> None:
+    if v.numerator < 0:
+        raise Refusal(f"a variance cannot be negative, and v = {brief(v)}", "give v >= 0")
+    if c > v or (c.numerator < 0 and -c > v):
+        raise Refusal(
+            f"c = {brief(c)} is impossible: a covariance cannot be larger in size than the "
+            f"variance v = {brief(v)}",
+            f"give c from {brief(-v)} to {brief(v)}; were v and c swapped?",
+        )
+
+
+def check_size(v: Fraction, c: Fraction, trees: int) -> None:
+    most = most_trees(v, c)
+    if most is not None and trees > most:
+        least = v / (1 - trees)
+        raise Refusal(
+            f"c = {brief(c)} is impossible for {trees} trees: their average would have variance "
+            f"{brief(average_variance(v, c, trees))}",
+            f"give c >= -v/(B-1) = {brief(least)}, or at most {most} trees",
+        )
+
+
+def trees_needed(v: Fraction, c: Fraction, target: Fraction) -> int | None:
+    """The fewest trees whose average has a variance of at most `target`; None if none do."""
+    if target >= v:
+        return 1
+    if target <= c:
+        return None
+    needed, most = math.ceil((v - c) / (target - c)), most_trees(v, c)
+    return needed if most is None or needed <= most else None
+
+
+class Limit(NamedTuple):
+    """For large B the variance is about floor + coefficient / B^power."""
+
+    floor: Fraction
+    coefficient: Fraction
+    power: int
+
+
+def limiting_variance(v: "RationalFunction", c: "RationalFunction") -> Limit:
+    from treebound_cli.core.polynomials import B, RationalFunction
+
+    variance = c + (v - c) / B
+    conditions = (
+        (v, "v is negative"),
+        (v - c, "c exceeds v"),
+        (variance, "c is below -v/(B-1), so the average's variance is negative"),
+    )
+    for must_be_positive, fault in conditions:
+        if must_be_positive.leading_term()[0] < 0:
+            raise Refusal(
+                f"these v and c are impossible for all large B: {fault}",
+                "keep v >= 0 and -v/(B-1) <= c <= v as B grows",
+            )
+    floor = variance.limit()
+    if floor is None:
+        raise Refusal(
+            "the variance of the average grows without bound as B grows, so its limit is infinite",
+            "give c and v/B that stay bounded",
+        )
+    coefficient, power = (variance - RationalFunction.constant(floor)).leading_term()
+    return Limit(floor, coefficient, -power)
