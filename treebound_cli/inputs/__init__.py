@@ -1,0 +1,1 @@
+"""Text to values: expressions, ranges, tables and matrices."""

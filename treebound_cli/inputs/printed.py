@@ -1,0 +1,159 @@
+"""Matrices as programs print them and people type them: brackets, Markdown, LaTeX, R, pandas."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+
+from treebound_cli.core.refusal import Refusal, quoted
+from treebound_cli.inputs import cells
+from treebound_cli.inputs.rows import SPACES, Form, Row
+
+_NESTED = re.compile(r"(?m)^(?:[\w. ]{0,40}[=:]\s*)?(?:[\w.]+\()?\[\s*\[(?![^\W\dn])")
+_FLAT = re.compile(r"\s*(?:[\w. ]{0,40}=\s*)?(?:[\w.]+\()?\[\s*[-+.\d][^\[\]]*(?:\][^\[\]\n]*\s*)?")
+_AFTER_BRACKETS = re.compile(r"\s*(?:,\s*\w+=[\w.':<>]+\s*)*\)?;?\s*(?:```\s*)?")
+_NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
+_RULE = re.compile(r"(?m)^(?=[^|\n]*\|)(?=[^-\n]*-)[-:|+ \t]+$")
+_LATEX = re.compile(
+    r"\\begin\{(\w*matrix\*?|array|tabular)\}(?:\[\w\])?(?:\{[^&\\\n]*\}(?=\s|\\|\d))?"
+)
+_LATEX_NOISE = re.compile(r"\\(?:hline|\w+rule|phantom\{.\}|[,;! ])|\$|^\s*\[\d\w*\]|(?<!\\)%.*")
+_LATEX_FRACTION = re.compile(r"\\[dt]?frac(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
+_LATEX_POWER = re.compile(r"\s*\\(?:times|cdot)\s*10\^\{?([+-]?\d+)\}?")
+
+
+def _bracket_row(line: int, text: str) -> Row:
+    text = _NUMPY_SCALAR.sub(r"\1", text) if "(" in text else text
+    return Row(line, text.replace("\n", " "), "," if "," in text else SPACES)
+
+
+def _stray(line: int, text: str) -> Refusal:
+    return Refusal(
+        f"line {line}: {quoted(text.strip())} does not belong in a bracketed table",
+        "give one table of two dimensions, such as [[4,1],[1,4]]",
+    )
+
+
+def _nested_rows(text: str, start: int) -> Iterator[Row]:
+    position = text.index("[", start) + 1
+    line = text.count("\n", 0, position) + 1
+    while (close := text.find("]", position)) >= 0:
+        between, is_row, body = text[position:close].partition("[")
+        line += between.count("\n")
+        if "..." in between:
+            raise cells.truncated(f"line {line}")
+        if between.strip(" ,\t\n") or "[" in body:
+            raise _stray(line, between.strip(" ,\t\n") or "[")
+        if not is_row:
+            if not _AFTER_BRACKETS.fullmatch(text, close + 1):
+                raise _stray(line, text[close + 1 : close + 80])
+            return
+        yield _bracket_row(line, body)
+        line += body.count("\n") if "\n" in body else 0
+        position = close + 1
+    raise cells.truncated(f"line {line}")
+
+
+def semicolon_rows(text: str) -> Iterator[Row]:
+    """4,1;1,4 as people type it, and MATLAB's [4 1; 1 4]."""
+    parts = [part for part in re.split("[;\n]", text) if part.strip()]
+    return (_bracket_row(number, part) for number, part in enumerate(parts, 1))
+
+
+def _flat_rows(text: str, is_matrix: bool) -> Iterator[Row]:
+    body, is_closed, after = text.partition("[")[2].partition("]")
+    if not is_closed:
+        raise cells.truncated("line 1")
+    if not _AFTER_BRACKETS.fullmatch(after):
+        raise _stray(body.count("\n") + 1, after)
+    if is_matrix or ";" in body:
+        return semicolon_rows(body)
+    return (Row(number, [cell]) for number, cell in enumerate(_bracket_row(1, body).cells, 1))
+
+
+def _markdown_rows(text: str) -> Iterator[Row]:
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.strip()
+        if line and not _RULE.fullmatch(line) and not line.startswith("```"):
+            found = re.split(r"(?<!\\)\|", line.removeprefix("|"))
+            plain = [cell.strip().replace("\\|", "|") for cell in found]
+            yield Row(
+                number, [cell[2:-2] if cell[:2] == "**" == cell[-2:] else cell for cell in plain]
+            )
+
+
+def _latex_cell(cell: str) -> str:
+    cell = _LATEX_FRACTION.sub(lambda f: f"{f[1] or f[2]}/{f[3] or f[4]}", cell)
+    cell = _LATEX_POWER.sub(r"e\1", cell).replace("{,}", ",").replace("\\_", "_").strip()
+    if re.fullmatch(r"\\[cdlv]?dots", cell):
+        return "..."
+    return "" if cell == "{}" else re.sub(r"^-\s+", "-", cell)
+
+
+def _latex_rows(text: str, start: int) -> Iterator[Row]:
+    body, is_closed, after = text[start:].partition("\\end{")
+    line = text.count("\n", 0, start) + 1
+    if not is_closed:
+        raise cells.truncated(f"line {line}")
+    if _LATEX.search(after):
+        raise Refusal("the text holds more than one LaTeX matrix", "give one at a time")
+    for part in body.split("\\\\"):
+        first = line + part[: len(part) - len(part.lstrip())].count("\n")
+        yield Row(first, [_latex_cell(cell) for cell in _LATEX_NOISE.sub("", part).split("&")])
+        line += part.count("\n")
+
+
+def read(sample: str, whole: Callable[[], str], is_matrix: bool) -> Form | None:
+    """The printed form that the text begins like; None for delimited text."""
+    opening = sample[:2_000]
+    if (found := _NESTED.search(opening)) and opening.count("\n", 0, found.start()) < 5:
+        return Form("nested brackets", _nested_rows(whole(), found.start()))
+    if _FLAT.fullmatch(sample):
+        return Form("a bracketed list", _flat_rows(whole(), is_matrix), None, False, False, "row")
+    if (found := _LATEX.search(opening)) and ("&" in sample or "\\end{" in sample):
+        return Form("LaTeX", _latex_rows(whole(), found.end()))
+    if "|" in opening and any(_RULE.fullmatch(line) for line in sample.split("\n", 12)[:12]):
+        return Form("Markdown", _markdown_rows(whole()))
+    return None
+
+
+def unwrapped(head: list[Row], rest: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """Join the blocks of columns in which R and pandas print a table too wide for the screen."""
+
+    def names(row: Row) -> list[str]:
+        return row.cells[:-1] if row.cells[-1] == "\\" else row.cells
+
+    if len(head) < 4 or not len(names(head[0])) + 1 == len(names(head[1])) < 200:
+        return head, rest
+    rows = head + list(islice(rest, 2_000))
+    firsts = [row.cells[0] for row in rows]
+    repeats = (i for i in range(3, len(rows)) if firsts[i] == firsts[1])
+    period = next((i - 1 for i in repeats if len(names(rows[i - 1])) < len(names(rows[i]))), None)
+    if period is None:
+        return head, chain(rows[len(head) :], rest)
+    rows += rest
+    joined = [Row(row.line, list(names(row))) for row in rows[:period]]
+    for i, row in enumerate(rows[period:]):
+        target, above = joined[i % period], rows[period + i - i % period]
+        if i % period and (row.cells[0], len(names(row))) != (
+            target.cells[0],
+            len(names(above)) + 1,
+        ):
+            raise Refusal(
+                f"line {row.line} does not continue line {target.line} of the wrapped print",
+                "paste every block of the print whole, or save the table as CSV",
+            )
+        target.cells.extend(names(row)[bool(i % period) :])
+    if len(rows) % period:
+        raise cells.truncated(f"line {rows[-1].line}")
+    return joined, iter(())
+
+
+def with_spaced_labels(rows: list[Row]) -> list[Row]:
+    """A printed matrix whose labels, such as "tree 1", were split at their spaces."""
+    size = len(rows) - 1
+    labels = [row.cells[:-size] for row in rows[1:]]
+    if not any(len(label) > 1 for label in labels) or list(chain(*labels)) != rows[0].cells:
+        return rows
+    names = [" ".join(label) for label in labels]
+    body = zip(rows[1:], names, strict=True)
+    return [Row(rows[0].line, names), *(Row(r.line, [name, *r.cells[-size:]]) for r, name in body)]

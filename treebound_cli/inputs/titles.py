@@ -1,0 +1,76 @@
+"""Where a table starts: titles and notes above it are set aside, its header and data never."""
+
+from treebound_cli.inputs import cells
+from treebound_cli.inputs.rows import SPACES, Row
+
+_LOOK = 60  # cells of a row that are enough to tell what it is
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row.cells[:_LOOK] if cell]
+
+
+def _values(row: Row) -> int:
+    return sum(not cells.is_label(cell) for cell in _filled(row))
+
+
+def _is_data(row: Row, below: Row | None, width: int) -> bool:
+    filled, values = _filled(row), _values(row)
+    if not values:
+        return False
+    if below is None or not filled or not cells.is_label(filled[0]):
+        return not _is_prose(row) or below is None
+    if _is_prose(row):
+        return False
+    if values > 1:
+        return True
+    # A label and one number: a note such as "Trees,5", unless the next row carries on like it.
+    carries_on = _values(below) > 0 and (cells.is_label(below.cells[0]) or len(row.cells) > 2)
+    starts_triangle = (len(row.cells), len(below.cells)) == (2, 3) and _values(below) == 2
+    return carries_on and (len(row.cells) == width or starts_triangle or len(row.cells) > 2)
+
+
+def _is_prose(row: Row) -> bool:
+    """Words with the odd number among them, which only a delimiter of spaces makes into cells."""
+    return row.delimiter == SPACES and len(_filled(row)) > 3 * _values(row) - (len(row.cells) > 3)
+
+
+def _numbers_columns(row: Row, width: int) -> bool:
+    """Whether this is a header such as pandas' ,0,1,2."""
+    names = [cell for cell in row.cells if cell]
+    return len(names) == width - 1 > 1 and cells.counts(names)
+
+
+def _could_be_header(row: Row, data: list[Row], width: int, is_last: bool) -> bool:
+    names, size = _filled(row), len(row.cells)
+    has_index = cells.is_label(data[0].cells[0])
+    if len(names) == 1 and size == 1:
+        is_word = " " not in names[0] and not names[0].lower().startswith("sep=")
+        return width == 1 or (width == 2 and has_index and is_word)
+    if _values(row) and not is_last:
+        return False
+    if size == width:
+        return True
+    firsts = [row.cells[0] for row in data]
+    if size == width - 1 and (has_index or cells.counts(firsts) or len(data) < 2):
+        return True
+    # A row of names right above the data is a header even if it does not fit: that is an error.
+    is_adjacent = is_last and row.line + 1 == data[0].line
+    if row.delimiter == SPACES:
+        return is_adjacent and isinstance(row.content, str) and row.content.lstrip()[:1] == '"'
+    return is_adjacent and not any(" " in name for name in names)
+
+
+def without_titles(head: list[Row]) -> tuple[list[Row], list[int]]:
+    """The rows from the header on, and the lines that were set aside."""
+    numeric = [row for row in head if _values(row) and not _is_prose(row)]
+    width = max((len(row.cells) for row in numeric), default=0)
+    pairs = zip(head, [*head[1:], None], strict=True)
+    start = next((i for i, (row, below) in enumerate(pairs) if _is_data(row, below, width)), 0)
+    above, data = head[:start], head[start:]
+    if not above or _numbers_columns(data[0], width):
+        return data, [row.line for row in above]
+    headers = [row for row in above if _could_be_header(row, data, width, row is above[-1])]
+    # Of two header rows, the one that tells the columns apart: not a row of units.
+    header = max(reversed(headers), key=lambda row: len(set(_filled(row))), default=None)
+    return [header, *data] if header else data, [row.line for row in above if row is not header]
