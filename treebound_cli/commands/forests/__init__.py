@@ -1,0 +1,1 @@
+"""The three readings of a table of per-tree predictions, for `estimate`."""

@@ -1,0 +1,174 @@
+"""For the terminal: the answer, Rich tables, the working and the assumptions.
+
+Numbers never pass through Rich's wrapping, which would crop them, and text is never markup.
+"""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from treebound_cli.render import document
+from treebound_cli.render.document import Cell, Document, Grid
+from treebound_cli.render.figures import Figure
+from treebound_cli.render.formula import Working
+from treebound_cli.render.text import encodable, has_unicode, printable
+from treebound_cli.result import Report, Style
+
+_TAG_STYLES = {"checked": "green", "assumed": "yellow", "omits": "magenta", "mark": "bold"}
+_TAG_WIDTH = 9
+_BORDER = 3  # a rule and its padding
+
+
+def _safe(text: str) -> str:
+    return encodable(printable(text))
+
+
+class _Page:
+    def __init__(self) -> None:
+        self.console = Console(highlight=False, markup=False, emoji=False)
+        self.width = max(20, self.console.width)
+        self.about = "\u2248" if has_unicode() else "~"
+        self.box = box.SQUARE if has_unicode() else box.ASCII2
+
+    def styled(self, text: str, style: str) -> str:
+        if not style or self.console.color_system is None:
+            return text
+        with self.console.capture() as captured:
+            self.console.print(Text(text, style), end="", soft_wrap=True)
+        return captured.get()
+
+    def wrapped(self, text: str, first: str = "", indent: str = "") -> list[str]:
+        wrapper = textwrap.TextWrapper(
+            self.width, first, indent, break_long_words=False, break_on_hyphens=False
+        )
+        return wrapper.wrap(_safe(text))
+
+    def headline(self, title: str, answer: Figure | str | None) -> Iterator[str]:
+        if isinstance(answer, Figure):
+            shown = answer.text(self.about, as_result=True)
+            fits = len(title) + len(shown) < self.width
+            lines = [f"{title} {shown}"] if fits else [*self.wrapped(title), shown]
+        else:
+            lines = self.wrapped(f"{title}: {answer}" if answer else title)
+        return (self.styled(line, "bold") for line in lines)
+
+    def summary(self, page: Document) -> Iterator[str]:
+        rows = [
+            (label, formula.text, shown.text(self.about)) for label, formula, shown in page.summary
+        ]
+        labels, formulas, values = (max(len(row[i]) for row in rows) for i in range(3))
+        room = self.width - values - 2 * _BORDER - 1
+        if room < 12:
+            yield from (f"{label}: {value}" for label, _, value in rows)
+            return
+        formulas = min(formulas, room - labels - _BORDER)
+        longest_word = max((len(word) for row in rows for word in row[1].split()), default=0)
+        has_formulas = formulas >= max(1, longest_word)
+        table = Table(box=self.box, show_header=False, safe_box=False)
+        table.add_column(width=min(labels, room), overflow="fold")
+        if has_formulas:
+            table.add_column(width=formulas, style="dim")
+        table.add_column(width=values, no_wrap=True, style="cyan")
+        for row in rows:
+            table.add_row(*map(Text, row if has_formulas else row[::2]))
+        with self.console.capture() as captured:
+            self.console.print(table, width=self.width, crop=False)
+        yield captured.get().removesuffix("\n")
+
+    def cell(self, cell: Cell) -> str:
+        return cell.text(self.about) if isinstance(cell, Figure) else _safe(cell or "")
+
+    def grid(self, grid: Grid) -> Iterator[str]:
+        """Drawn with Rich's box but not its Table, which takes a minute for 100,000 rows."""
+        columns = [[self.cell(row[i]) for row in grid.rows] for i in range(len(grid.headings))]
+        measures = [
+            len if "".join(c).replace(self.about, "").isascii() else cell_len for c in columns
+        ]
+        widths = [
+            max(*map(len, heading.split()), max(map(measure, column)))
+            for heading, column, measure in zip(grid.headings, columns, measures, strict=True)
+        ]
+        for i, (column, measure) in enumerate(zip(columns, measures, strict=True)):
+            is_text = isinstance(grid.rows[0][i], str) and i < grid.keys
+            gaps = (" " * (widths[i] - measure(cell)) for cell in column)
+            column[:] = [
+                c + gap if is_text else gap + c for c, gap in zip(column, gaps, strict=True)
+            ]
+        headings = [
+            textwrap.wrap(h, w, break_on_hyphens=False)
+            for h, w in zip(grid.headings, widths, strict=True)
+        ]
+        for block in self.blocks(widths, grid.keys):
+            yield from self.boxed(
+                [headings[i] for i in block],
+                [columns[i] for i in block],
+                [widths[i] for i in block],
+            )
+        yield from self.wrapped(grid.caption)
+
+    def blocks(self, widths: list[int], keys: int) -> list[list[int]]:
+        """On a terminal, columns that do not fit go into a further table, with the keys again."""
+        blocks = [list(range(keys))]
+        for column in range(keys, len(widths)):
+            needed = sum(widths[i] + _BORDER for i in (*blocks[-1], column)) + 1
+            if self.console.is_terminal and needed > self.width and len(blocks[-1]) > keys:
+                blocks.append(list(range(keys)))
+            blocks[-1].append(column)
+        return blocks
+
+    def boxed(
+        self, headings: list[list[str]], columns: list[list[str]], widths: list[int]
+    ) -> Iterator[str]:
+        bar, padded = self.box.mid_vertical, [width + 2 for width in widths]
+
+        def line(cells: Iterable[str]) -> str:
+            return f"{bar} {f' {bar} '.join(cells)} {bar}"
+
+        yield self.box.get_top(padded)
+        for up in range(max(map(len, headings)), 0, -1):
+            words = (heading[-up] if up <= len(heading) else "" for heading in headings)
+            yield line(self.styled(w.rjust(n), "bold") for w, n in zip(words, widths, strict=True))
+        yield self.box.get_row(padded, "head")
+        yield from map(line, zip(*columns, strict=True))
+        yield self.box.get_bottom(padded)
+
+    def solution(self, where: str, steps: list[Working]) -> Iterator[str]:
+        yield self.styled(f"Worked solution{' for ' * bool(where)}{_safe(where)}", "bold")
+        for number, step in enumerate(steps, 1):
+            yield from self.wrapped(f"{step.title}:", f"{number:>2}. ", "    ")
+            margin = "      "
+            if len(margin + step.text()) <= self.width or not step.name.text:
+                yield from self.wrapped(step.text(), margin, margin + "  ")
+                continue
+            name = step.name.text if len(step.name.text) < self.width // 4 else ""
+            yield from [margin + step.name.text] * (not name)
+            for position, form in enumerate(step.forms):
+                first = f"{margin}{' ' * len(name) if position else name} "
+                yield from self.wrapped(form.text, first, " " * (len(first) + 2))
+
+    def remarks(self, remarks: list[tuple[str, str]]) -> Iterator[str]:
+        for tag, text in remarks:
+            first, *others = self.wrapped(text, " " * _TAG_WIDTH, " " * _TAG_WIDTH)
+            yield self.styled(tag, _TAG_STYLES.get(tag, "")) + first[len(tag) :]
+            yield from others
+
+
+def render(reports: Iterable[Report], style: Style) -> str:
+    page = _Page()
+    shown = document.build(reports, style, page.about, on_screen=True)
+    lines = list(page.headline(shown.title, shown.answer))
+    summary = list(page.summary(shown)) if shown.summary else []
+    grids = [line for grid in shown.grids for line in page.grid(grid)]
+    if shown.answer is None:
+        lines += grids + ["In every row:"] * bool(summary) + summary
+    else:
+        lines += summary + grids
+    for where, steps in shown.solutions:
+        lines += ["", *page.solution(where, steps)]
+    lines += [""] * bool(shown.solutions) + list(page.remarks(shown.remarks))
+    return "\n".join(lines) + "\n"

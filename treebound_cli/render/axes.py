@@ -1,0 +1,149 @@
+"""Curves as plain coordinates with their ticks, the same for the terminal and for a picture."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from treebound_cli.core.digits import round_to, to_double
+from treebound_cli.core.refusal import Refusal
+from treebound_cli.core.values import Value
+from treebound_cli.result import Curve, Curves
+
+if TYPE_CHECKING:
+    from treebound_cli.core.matrices import Doubles
+
+_MOST_POINTS = 500
+_TICKS = 6
+
+
+def _log10(value: Value) -> float | None:
+    """Also for values far outside a double's range."""
+    mantissa, shift = round_to(value, 17)
+    return float(mantissa.log10()) + shift if mantissa > 0 else None
+
+
+def _steps(low: float, high: float) -> list[float]:
+    """Round numbers that divide the range into a few parts."""
+    power = 10.0 ** math.floor(math.log10((high - low) / _TICKS))
+    step = next(s * power for s in (1, 2, 5, 10) if (high - low) / (s * power) <= _TICKS)
+    return [
+        i * step for i in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    ]
+
+
+class Axis:
+    """A logarithmic axis is a linear one in log10, with its ticks named by value."""
+
+    def __init__(
+        self, label: str, deciding: Sequence[Value], every: Sequence[Value], is_input: bool
+    ) -> None:
+        logs = sorted({log for log in map(_log10, deciding) if log is not None})
+        is_positive = all(_log10(value) is not None for value in deciding)
+        is_wide = is_positive and (
+            logs[-1] - logs[0] >= (1.2 if is_input else 2) or max(map(abs, logs)) > 300
+        )
+        gaps = [b - a for a, b in pairwise(logs)]
+        # An input that was swept in equal steps stays linear, unless it spans three decades.
+        is_even = is_input and len(gaps) > 1 and gaps[0] > 8 * gaps[-1] and logs[-1] - logs[0] < 2
+        self.is_log = is_wide and not is_even
+        self.label = f"{label} (log scale)" if self.is_log else label
+        places = [place for place in map(self.place, every) if place is not None]
+        if not places:
+            raise Refusal("these values are too large to plot", "plot a narrower range")
+        self.low, self.high = min(places), max(places)
+        if self.high - self.low <= 1e-12 * abs(self.high):
+            margin = abs(self.high) / 10 or 1
+            self.low, self.high = self.low - margin, self.high + margin
+
+    def place(self, value: Value) -> float | None:
+        place = _log10(value) if self.is_log else to_double(value)
+        return None if place is None or abs(place) > 1e300 else place
+
+    def ticks(self) -> tuple[list[float], list[str]]:
+        places = _steps(self.low, self.high)
+        if not self.is_log:
+            digits = next(
+                d for d in range(6, 18) if len({f"{p:.{d}g}" for p in places}) == len(places)
+            )
+            return places, [f"{place:.{digits}g}" for place in places]
+        powers = [round(place) for place in places if abs(place - round(place)) < 1e-9]
+        if len(powers) > 2 or max(map(abs, places)) > 300:
+            return list(map(float, powers)), [
+                f"{10.0**p:g}" if abs(p) < 5 else f"1e{p}" for p in powers
+            ]
+        decades = range(math.floor(self.low), math.ceil(self.high) + 1)
+        values = [digit * 10.0**power for power in decades for digit in (1, 3)]
+        values = [v for v in values if self.low - 1e-9 <= math.log10(v) <= self.high + 1e-9]
+        return list(map(math.log10, values)), [f"{value:g}" for value in values]
+
+
+class Line(NamedTuple):
+    label: str
+    xs: list[float]
+    ys: list[float]
+    is_reference: bool
+
+
+class Chart(NamedTuple):
+    x: Axis
+    y: Axis
+    lines: list[Line]
+    band: tuple[Line, Line] | None
+
+
+def _thinned(curve: Curve) -> Curve:
+    """Keeps more of the first points, which a logarithmic axis spreads out."""
+    count = len(curve.points)
+    if count <= _MOST_POINTS:
+        return curve
+    shares = [i / _MOST_POINTS for i in range(_MOST_POINTS + 1)]
+    kept = {round(count**s) - 1 for s in shares} | {round((count - 1) * s) for s in shares}
+    return curve._replace(points=[curve.points[i] for i in sorted(kept)])
+
+
+def chart(plot: Curves) -> Chart:
+    curves = [_thinned(curve) for curve in (*plot.curves, *(plot.band or ()))]
+    answers = [
+        y for curve in curves[: len(plot.curves)] if not curve.is_reference for _, y in curve.points
+    ]
+    xs = [x for curve in curves for x, _ in curve.points]
+    if not answers:
+        raise Refusal("no point of this curve is possible", "leave out the plot")
+    x_axis = Axis(plot.x_label, xs, xs, is_input=True)
+    y_axis = Axis(plot.y_label, answers, [y for c in curves for _, y in c.points], is_input=False)
+
+    def line(curve: Curve, lowest: float | None) -> Line:
+        placed = ((x_axis.place(x), y_axis.place(y)) for x, y in curve.points)
+        cut = ((x, lowest if y is None else y) for x, y in placed)
+        points = sorted((x, y) for x, y in cut if x is not None and y is not None)
+        return Line(curve.label, [x for x, _ in points], [y for _, y in points], curve.is_reference)
+
+    lines = [line(curve, None) for curve in curves[: len(plot.curves)]]
+    ends = [line(curve, y_axis.low) for curve in curves[len(plot.curves) :]]
+    has_band = len(ends) == 2 and ends[0].xs == ends[1].xs
+    return Chart(
+        x_axis,
+        y_axis,
+        [line for line in lines if line.xs],
+        (ends[0], ends[1]) if has_band else None,
+    )
+
+
+def averaged(entries: "Doubles", cells: int) -> tuple["Doubles", list[int]]:
+    """A matrix as at most `cells` blocks a side, and the first tree of each block."""
+    import numpy as np
+
+    size = len(entries)
+    starts = np.unique(np.arange(min(cells, size)) * size // min(cells, size))
+    counts = np.diff(starts, append=size)
+    sums = np.add.reduceat(np.add.reduceat(entries, starts, axis=1), starts, axis=0)
+    return sums / np.outer(counts, counts), starts.tolist()
+
+
+def colour_range(entries: "Doubles") -> float:
+    """The largest covariance in size. Variances are larger, and would wash out the rest."""
+    import numpy as np
+
+    sizes = abs(entries)
+    return float((sizes - np.diag(sizes.diagonal())).max() or sizes.max() or 1)
