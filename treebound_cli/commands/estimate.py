@@ -50,7 +50,7 @@ def _load(file: FileOptions, choices: "Choices") -> "Predictions":
 
 @calculator
 def estimate(
-    file: FileOptions,
+    *,
     rows: Annotated[str | None, choice("--rows", _KINDS, "What each row is. Required.")] = None,
     transpose: Annotated[
         bool | None,
@@ -74,6 +74,7 @@ def estimate(
         Sequence[str],
         Option("--ignore", "A column that is not a tree. Repeatable.", "COLUMN", kind="repeatable"),
     ] = (),
+    file: FileOptions,
 ) -> Result:
     """A real forest's floor and the trees it needs, from predictions.
 

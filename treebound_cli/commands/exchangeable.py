@@ -36,11 +36,12 @@ def _floor(like: LikeTrees, c: Fraction) -> Fraction | None:
 
 @calculator
 def exchangeable(
+    *,
     described: TreeOptions,
-    file: FileOptions,
     trees: Annotated[
         int | None, number("--trees -B", "B", SIZE, "The number of trees; a matrix's own size.")
     ] = None,
+    file: FileOptions,
 ) -> Result:
     """The variance of an average of B trees that are all alike.
 
@@ -69,13 +70,16 @@ def exchangeable(
         f"Variance of the average of {averages.trees_text(size)}",
         [
             Quantity("variance", "Variance of the average", _FORMULA, variance),
-            Quantity("sd", "Standard deviation", "sqrt(V)", square_root(variance)),
+            Quantity("sd", "Standard deviation", "sqrt(variance)", square_root(variance)),
             Quantity("tree_variance", "One tree's variance", "v", values["v"]),
             Quantity("covariance", "Covariance", "c", values["c"]),
             Quantity("correlation", "Correlation", "c/v", shown(c / v) if v else None),
             Quantity("independent_variance", "If independent", "v/B", independent),
             Quantity(
-                "effective_trees", "Effective trees", "v/V", shown(v / average) if average else None
+                "effective_trees",
+                "Effective trees",
+                "v/variance",
+                shown(v / average) if average else None,
             ),
             Quantity("min_covariance", "Least possible covariance", "-v/(B - 1)", lowest),
             Quantity(

@@ -53,7 +53,8 @@ def _of_functions(like: LikeTrees) -> Result:
 
 def _why_not(v: Fraction, c: Fraction, target: Fraction | None, most: int | None) -> str:
     if most is None:
-        return f"unreachable, as the variance never gets {'below' if c == v else 'down to'} its floor {brief(c)}"
+        how_far = "below" if c == v else "down to"
+        return f"unreachable, as the variance never gets {how_far} its floor {brief(c)}"
     if target is None or target < 0:
         return f"none, as a fixed negative covariance is possible for at most {brief(most)} trees"
     least = brief(core.average_variance(v, c, most))
@@ -83,10 +84,11 @@ def _mistakes(v: Fraction, c: Fraction, target: Fraction | None) -> list[Mistake
 
 @calculator
 def floor(
+    *,
     described: TreeOptions,
-    file: FileOptions,
     target: averages.Target = None,
     tolerance: averages.Tolerance = None,
+    file: FileOptions,
 ) -> Result:
     """The variance that more trees cannot remove, and how many are enough.
 

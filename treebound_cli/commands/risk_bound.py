@@ -23,7 +23,8 @@ _THRESHOLDS = Assumption(
     "sample-compression",
     "assumed",
     "each threshold is a training value or the midpoint of two, as in scikit-learn, rpart and "
-    "ranger, so two points a split describe the tree; the size limit and labels are fixed in advance",
+    "ranger, so two points a split describe the tree; the size limit and labels are fixed "
+    "in advance",
 )
 _ZERO_ONE = Assumption(
     "zero-one-loss", "assumed", "the loss is 0-1: each observation is right or wrong"

@@ -27,7 +27,8 @@ _WITHIN, _BETWEEN = "E(Var(W | D))", "Var(E(W | D))"
 _DISTRIBUTION = Assumption(
     "distribution",
     "assumed",
-    "the data sets listed are all that can occur: a distribution, not a sample, so there is no n - 1",
+    "the data sets listed are all that can occur: a distribution, not a sample, so there is "
+    "no n - 1",
 )
 _TOTAL = Assumption(
     "total", "assumed", "this is the total variance, over the trees' randomisation and the data"
@@ -116,7 +117,10 @@ def total_variance(
             Quantity("within", "Within: randomisation", _WITHIN, within),
             Quantity("between", "Between: the data", _BETWEEN, spread),
             Quantity(
-                "between_share", "The data's share", "between/V", spread / total if total else None
+                "between_share",
+                "The data's share",
+                "between/variance",
+                spread / total if total else None,
             ),
         ],
         assumptions=lambda: [chances, _DISTRIBUTION, _TOTAL, averages.OMITS_BIAS],

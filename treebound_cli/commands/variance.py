@@ -69,7 +69,7 @@ def _one_each(option: str, values: Numbers, trees: int) -> Numbers:
 def _not_one(given: Covariances) -> str | None:
     """A diagonal entry that a correlation matrix could not have."""
     for label, entry in zip(given.labels, given.matrix.variances, strict=True):
-        if abs(entry - 1) > 10 * validity.SINGLE_PRECISION:
+        if abs(float(entry) - 1) > 10 * validity.SINGLE_PRECISION:
             return f"{label} has {brief(entry)}"
     return None
 
@@ -137,8 +137,8 @@ def _quantities(found: Average, is_weighted: bool) -> list[Quantity]:
     else:
         own, cross = "Sum(v[b])/B**2", "2*Sum(c[i,j])/B**2"
     return [
-        Quantity("variance", "Variance of the average", "V", found.variance),
-        Quantity("sd", "Standard deviation", "sqrt(V)", square_root(found.variance)),
+        Quantity("variance", "Variance of the average", f"{own} + {cross}", found.variance),
+        Quantity("sd", "Standard deviation", "sqrt(variance)", square_root(found.variance)),
         Quantity("trees", "Trees", "B", found.trees),
         Quantity("variance_sum", "Sum of variances", "Sum(v[b])", found.variance_sum),
         Quantity(
@@ -146,7 +146,9 @@ def _quantities(found: Average, is_weighted: bool) -> list[Quantity]:
         ),
         Quantity("independent_variance", "If independent", own, found.independent),
         Quantity("covariance_contribution", "Covariance adds", cross, found.contribution),
-        Quantity("effective_trees", "Effective trees", "mean(v[b])/V", found.effective_trees),
+        Quantity(
+            "effective_trees", "Effective trees", "mean(v[b])/variance", found.effective_trees
+        ),
     ]
 
 
@@ -167,7 +169,7 @@ def _per_tree(given: Covariances, sd: Numbers, weights: Numbers | None) -> Table
 
 @calculator
 def variance(
-    file: files.FileOptions,
+    *,
     matrix: Annotated[
         str | None, Option("--matrix -m", "The matrix itself, as '4,1;1,4'.", "ROWS")
     ] = None,
@@ -188,6 +190,7 @@ def variance(
         Numbers | None, number_list("--weights", any_number, "Weights; scaled to sum to 1.")
     ] = None,
     per_tree: Annotated[bool, flag("--per-tree", "Show which trees are redundant.")] = False,
+    file: files.FileOptions,
 ) -> Result:
     """The variance of an average of trees, from their covariance matrix.
 

@@ -92,7 +92,8 @@ def roles(
 
     def without(i: int) -> Number | None:
         rest = weight_sum - weights[i]
-        return kind(max(0, whole - own[i] - 2 * cross[i]) / (rest * rest)) if rest else None
+        remaining = max(Fraction(0), whole - own[i] - 2 * cross[i])
+        return kind(remaining / (rest * rest)) if rest else None
 
     return [
         TreeRole(plain.own[i], plain.cross[i] / (trees - 1) if trees > 1 else None, without(i))

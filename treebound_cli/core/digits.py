@@ -46,13 +46,12 @@ def round_to(value: Value, digits: int, side: Side = "nearest") -> tuple[Decimal
         return _round_real(value, digits, side)
     if isinstance(value, float):
         noise_free = f"{value + 0.0:.{DOUBLE_DIGITS}g}"
-        return _context(digits, side).normalize(Decimal(noise_free)), 0
+        return _context(digits, side).create_decimal(noise_free), 0
     numerator, denominator = value.as_integer_ratio()
     shift = 0
     if numerator.bit_length() > WIDE_BITS or denominator.bit_length() > WIDE_BITS:
         numerator, denominator, shift = _narrowed(numerator, denominator, digits)
-    context = _context(digits, side)
-    return context.normalize(context.divide(numerator, denominator)), shift
+    return _context(digits, side).divide(numerator, denominator), shift
 
 
 def _narrowed(numerator: int, denominator: int, digits: int) -> tuple[int, int, int]:
@@ -69,13 +68,15 @@ def _narrowed(numerator: int, denominator: int, digits: int) -> tuple[int, int, 
 
 
 def decimal_text(value: Value, digits: int = DEFAULT_DIGITS, side: Side = "nearest") -> str:
-    """The rounded value in the notation of printf's %g."""
+    """The rounded value in the notation of printf's %g, but keeping zeros that are rounded."""
     mantissa, shift = round_to(value, digits, side)
     if not mantissa:
         return "0"
     magnitude = mantissa.adjusted() + shift
     if -5 < magnitude < max(digits, DEFAULT_DIGITS):
         return format(_context(digits, side).scaleb(mantissa, shift) if shift else mantissa, "f")
+    if not is_rounded(value, digits):
+        mantissa = _context(digits, side).normalize(mantissa)
     return f"{format(mantissa, 'e').partition('e')[0]}e{magnitude:+03d}"
 
 

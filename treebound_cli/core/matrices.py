@@ -36,10 +36,10 @@ class ExactMatrix:
         return upper if upper == lower else (upper + lower) / 2
 
     def cross_sums(self, weights: Sequence[Fraction]) -> list[Fraction]:
-        trees = range(len(self.rows))
-        others = ([self.entry(i, j) if j != i else 0 for j in trees] for i in trees)
+        trees, zero = range(len(self.rows)), Fraction(0)
+        others = ([self.entry(i, j) if j != i else zero for j in trees] for i in trees)
         unweighted = all(weight == 1 for weight in weights)
-        return [sum(row if unweighted else map(mul, row, weights), Fraction(0)) for row in others]
+        return [sum(row if unweighted else map(mul, row, weights), zero) for row in others]
 
     def doubles(self) -> "Doubles":
         import numpy as np

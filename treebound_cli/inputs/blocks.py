@@ -86,8 +86,8 @@ def _from_cells(rows: list[Row], grid: Grid, plan: Plan) -> Block:
     flat = [found[column] for found in table for column in plan.numeric]
     values, fault = numbers.doubles(flat, grid.notation)
     if fault:
-        row, column = divmod(fault[0], len(plan.numeric))
-        place = grid.place(rows[row].line, plan.numeric[column])
+        position, column = divmod(fault[0], len(plan.numeric))
+        place = grid.place(rows[position].line, plan.numeric[column])
         raise cells.bad_cell(place, fault[1], grid.notation, _VOTES)
     texts = [[found[column] for found in table] for column in plan.wanted]
     return Block(np.asarray(values).reshape(len(rows), -1), texts, rows)

@@ -20,7 +20,7 @@ class Columns(NamedTuple):
     names: list[str] | None  # one for every column, "" for an index
     data: list[Row]  # the rows in hand, below the header
     width: int
-    index: bool
+    has_index: bool
     index_counts: bool  # taken for an index only because it counts, so it must go on counting
 
 
@@ -104,7 +104,7 @@ def _has_index(
 
 def _names_in_comment(grid: Grid) -> list[str] | None:
     """numpy.savetxt writes its header as a comment."""
-    if grid.comment is None or grid.header is False:
+    if grid.comment is None or grid.has_header is False:
         return None
     names = grid.comment.cells
     return names if len(names) == len(grid.head[0].cells) and shared_stem(names) else None
@@ -115,7 +115,7 @@ def find(grid: Grid, claimed: Sequence[str]) -> Columns:
     names = (
         _names_in_comment(grid) if not any(map(cells.is_label, grid.head[0].cells[1:])) else None
     )
-    header = names is None and (_has_header(grid) if grid.header is None else grid.header)
+    header = names is None and (_has_header(grid) if grid.has_header is None else grid.has_header)
     names, data = grid.head[0].cells if header else names, grid.head[header:]
     if not data:
         raise Refusal("the table has a header but no rows of predictions", "give the whole table")
@@ -123,13 +123,13 @@ def find(grid: Grid, claimed: Sequence[str]) -> Columns:
     width = max(widths, key=lambda size: (widths[size], size))
     firsts = [row.cells[0] for row in data]
     if names is not None:
-        is_index = grid.index or all(map(cells.is_label, firsts)) or cells.counts(firsts)
+        is_index = grid.has_index or all(map(cells.is_label, firsts)) or cells.counts(firsts)
         if len(names) == width - 1 and (is_index or data[0].delimiter == SPACES):
             names = ["", *names]  # R and pandas print no corner cell
         width = len(names)
     name = names[0] if names else None
-    if grid.index is not None:
-        return Columns(names, data, width, grid.index, False)
+    if grid.has_index is not None:
+        return Columns(names, data, width, grid.has_index, False)
     if width == 1 or ("1" if name is None else name) in claimed:
         return Columns(names, data, width, False, False)
     if name is not None and _INDEX_NAME.fullmatch(name):

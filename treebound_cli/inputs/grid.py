@@ -20,8 +20,8 @@ _BOM = "\ufeff"
 class Hints(NamedTuple):
     """What the user said about the file."""
 
-    header: bool | None = None
-    index: bool | None = None
+    has_header: bool | None = None
+    has_index: bool | None = None
     delimiter: str | None = None
     decimal: str | None = None
     sheet: str | None = None
@@ -31,8 +31,8 @@ class Grid(NamedTuple):
     head: list[Row]
     rest: Iterator[Row]
     notation: Notation
-    header: bool | None
-    index: bool | None
+    has_header: bool | None
+    has_index: bool | None
     reading: str
     unit: str = "line"
     margin: int = 0
@@ -132,7 +132,7 @@ def read(source: Source, hints: Hints, is_matrix: bool) -> Grid:
         rest = (row for row in rest if not isinstance(row.content, list) or any(row.content))
     head = _head(rest, is_matrix)
     comment = form.comments[-1] if form.comments and form.comments[-1].line < head[0].line else None
-    if margin := _margin(head) if form.header is None else 0:
+    if margin := _margin(head) if form.has_header is None else 0:
         head, rest = (
             [_shifted(row, margin) for row in head],
             (_shifted(row, margin) for row in rest),
@@ -140,14 +140,18 @@ def read(source: Source, hints: Hints, is_matrix: bool) -> Grid:
     reading = [form.name]
     if form.delimiter == SPACES and is_matrix:
         head = printed.with_spaced_labels(head)
-    if form.header is None:
+    if form.has_header is None:
         head, skipped = titles.without_titles(head)
         if skipped:
             reading.append(f"skipped as a title: {form.unit} {', '.join(map(str, skipped))}")
     for row in head:
         if not cells.ELLIPSES.isdisjoint(row.cells):
             raise cells.truncated(f"{form.unit} {row.line}")
-    if is_matrix and cells.is_number(head[0].cells[0]) and not (hints.header or hints.index):
+    if (
+        is_matrix
+        and cells.is_number(head[0].cells[0])
+        and not (hints.has_header or hints.has_index)
+    ):
         # A first column of numbers is an index only if it counts.
         has_index = len(head) > 1 and cells.counts([row.cells[0] for row in head])
         check_trees(len(head[0].cells) - has_index, f"a row has {len(head[0].cells):,} columns")
@@ -159,6 +163,6 @@ def read(source: Source, hints: Hints, is_matrix: bool) -> Grid:
         notation = delimited.find_notation(head, form.delimiter)
     if notation.decimal == ",":
         reading.append("decimal commas")
-    header = form.header if hints.header is None else hints.header
-    index = form.index if hints.index is None else hints.index
+    header = form.has_header if hints.has_header is None else hints.has_header
+    index = form.has_index if hints.has_index is None else hints.has_index
     return Grid(head, rest, notation, header, index, "; ".join(reading), form.unit, margin, comment)

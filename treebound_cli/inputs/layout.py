@@ -30,8 +30,8 @@ _DECIDE = "say what is a label with --header/--no-header and --index/--no-index"
 
 class Layout(NamedTuple):
     labels: list[str]
-    header: bool
-    index: bool
+    has_header: bool
+    has_index: bool
     shape: str
     positions: list[int]  # each data row's place in the matrix
 
@@ -41,7 +41,7 @@ class Layout(NamedTuple):
 
     def describe(self) -> str:
         size = len(self.labels)
-        labelled = ["row 1"] * self.header + ["column 1"] * self.index
+        labelled = ["row 1"] * self.has_header + ["column 1"] * self.has_index
         verb = "are" if len(labelled) == 2 else "holds"
         parts = [f"{size:,} tree{'s' * (size > 1)}"]
         parts.append(f"{' and '.join(labelled)} {verb} labels" if labelled else "no labels")
@@ -109,7 +109,7 @@ def _check_labels(grid: Grid, labels: list[str], place: Callable[[int], str]) ->
 
 def _check_corner(grid: Grid, line: int, corner: str, labels: list[str]) -> None:
     """A symmetric matrix that lost its first entry looks just like one with numbers for labels."""
-    if grid.header and grid.index:
+    if grid.has_header and grid.has_index:
         return
     if not all(map(cells.is_number, labels)):
         return
@@ -189,11 +189,11 @@ def _check_span(grid: Grid, run: Run, found: Span, wanted: Span, index: bool) ->
 
 def find(grid: Grid, runs: list[Run]) -> Layout:
     first = grid.head[0]
-    header = _has_header(first.cells, runs) if grid.header is None else grid.header
+    header = _has_header(first.cells, runs) if grid.has_header is None else grid.has_header
     body, names = runs[header:], first.cells if header else None
     if not body:
         raise Refusal("the table has labels but no numbers", "give the whole matrix")
-    index = _has_index(names, body) if grid.index is None else grid.index
+    index = _has_index(names, body) if grid.has_index is None else grid.has_index
     size = len(body)
     for run in body:
         _check_cells(grid, run, index)

@@ -13,8 +13,8 @@ _ELSEWHERE = "a table of per-tree predictions goes to `treebound estimate`"
 
 
 def _has_header(grid: Grid) -> bool:
-    if grid.header is not None:
-        return grid.header
+    if grid.has_header is not None:
+        return grid.has_header
     first = grid.head[0].cells
     if len(first) < 3 or cells.is_label(first[-1]) or not any(first[-3:-1]):
         return True
@@ -41,7 +41,7 @@ def is_long(grid: Grid) -> bool:
     if not all(label.isdigit() or cells.is_label(label) for label in lefts + rights):
         return False
     # With numbers for labels, a table that has the shape of a matrix is one...
-    numbered = not has_header and grid.header is None and cells.counts(rows[0])
+    numbered = not has_header and grid.has_header is None and cells.counts(rows[0])
     has_corner = has_header and not grid.head[0].cells[0]
     shape_of_matrix = len(rows) <= width + numbered - has_corner
     # ...unless it has two trees' three entries under a header such as i,j,cov.

@@ -42,7 +42,7 @@ def _printed(grid: Grid, rows: list[Row], found: Layout) -> Printed:
     """The kept rows' numbers as text, by their places in the matrix."""
     printed: Printed = {}
     for row, position in zip(rows, found.positions, strict=False):
-        filled = (cell for cell in row.cells[found.index :] if cell not in cells.MISSING)
+        filled = (cell for cell in row.cells[found.has_index :] if cell not in cells.MISSING)
         spanned = zip(range(*found.span(position)), filled, strict=True)
         printed[position] = {column: grid.notation.number(cell) or "0" for column, cell in spanned}
     return printed
@@ -56,7 +56,7 @@ def _exact(grid: Grid, rows: list[Row], found: Layout) -> ExactMatrix:
         i, j = (i, j) if j in printed[i] else (j, i)
         value = fraction(printed[i][j])
         if value is None:
-            raise cells.out_of_range(grid.place(lines[i], j + found.index), printed[i][j])
+            raise cells.out_of_range(grid.place(lines[i], j + found.has_index), printed[i][j])
         return value
 
     @cache
@@ -113,8 +113,8 @@ def read(grid: Grid) -> Covariances:
         reading += f"; skipped as a footnote: {grid.unit} {runs.pop().line}"
     found = layout.find(grid, runs)
     check_trees(len(found.labels), f"the matrix has {len(found.labels):,} trees")
-    rows = kept[found.header :][: limits.EXACT_TREES]
-    del runs[: found.header]
+    rows = kept[found.has_header :][: limits.EXACT_TREES]
+    del runs[: found.has_header]
     is_small = len(runs) <= limits.EXACT_TREES
     matrix = _exact(grid, rows, found) if is_small else _dense(grid, runs, found)
     rounding = _rounding(matrix, lambda: _printed(grid, rows, found), found.shape)

@@ -42,7 +42,7 @@ def _is_transposed(found: Columns, numeric: list[int], choices: Choices) -> bool
         return True  # a single column is one forest
     names = [found.names[i] for i in numeric] if found.names else []
     names_trees = any(map(cells.is_label, names))
-    rows_name_trees = found.index and _TREE_NAME.match(found.data[0].cells[0])
+    rows_name_trees = found.has_index and _TREE_NAME.match(found.data[0].cells[0])
     if rows_name_trees and not (names and _TREE_NAME.match(names[0])):
         cause = f"the rows have names such as {quoted(found.data[0].cells[0])}"
     elif choices.rows_are_points and not names_trees:
@@ -68,7 +68,7 @@ class _Reader:
         self.claimed = [name for name in (*choices.ignore, choices.group) if name is not None]
         self.found = found = columns.find(grid, self.claimed)
         self.names = found.names or [str(number + 1) for number in range(found.width)]
-        positions = range(found.index, found.width)
+        positions = range(found.has_index, found.width)
         self.numeric = [i for i in positions if self.names[i] not in self.claimed]
         if not self.numeric:
             raise Refusal("no column of predictions is left", "check --ignore and --index")
@@ -80,7 +80,7 @@ class _Reader:
 
     def check_columns(self) -> None:
         for name in self.claimed:
-            if name not in self.names and not (self.transposed and self.found.index):
+            if name not in self.names and not (self.transposed and self.found.has_index):
                 raise _no_such("column", name, [name for name in self.names if name])
         if not self.transposed:
             check_trees(len(self.numeric), f"the table has {len(self.numeric):,} columns")
@@ -120,18 +120,18 @@ class _Reader:
 
     def blocks(self) -> Iterator["Doubles"]:
         rows: Iterable[Row] = chain(self.found.data, self.grid.rest)
-        wanted = [0] * self.found.index
+        wanted = [0] * self.found.has_index
         if self.transposed:
             rows = self.without_claimed_rows(rows)
         elif self.choices.group is not None:
             wanted.append(self.names.index(self.choices.group))
         plan = blocks.Plan(self.found.width, self.numeric, wanted)
         for values, texts, batch in blocks.stream(rows, self.grid, plan):
-            if self.found.index:
+            if self.found.has_index:
                 self.check_index(texts[0], batch)
                 if self.transposed or self.choices.rows_are_points:
                     self.labels += texts[0]
-            if len(wanted) > self.found.index:
+            if len(wanted) > self.found.has_index:
                 self.add_groups(texts[-1], batch, wanted[-1])
             self.rows_read += len(values)
             if self.transposed:
@@ -166,7 +166,7 @@ def read(grid: Grid, choices: Choices) -> Predictions:
         f"{rows:,} row{'s' * (rows > 1)} of {summary.trees:,} trees",
         "a tree a row of the file" if reader.transposed else "a tree a column",
         "with a header" if found.names else "no header",
-        *["column 1 is an index"] * found.index,
+        *["column 1 is an index"] * found.has_index,
         *(f"{quoted(name)} left out" for name in choices.ignore),
         grid.reading,
     ]

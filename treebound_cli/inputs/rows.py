@@ -77,7 +77,7 @@ class Form(NamedTuple):
     name: str
     rows: Iterator[Row]
     delimiter: str | None = None  # of delimited text
-    header: bool | None = None  # where the format itself says so
-    index: bool | None = None
+    has_header: bool | None = None  # where the format itself says so
+    has_index: bool | None = None
     unit: str = "line"
     comments: list[Row] | None = None  # the latest comment lines, filled as rows are read

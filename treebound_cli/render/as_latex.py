@@ -45,9 +45,10 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 def _character(found: re.Match[str]) -> str:
     if found[0] in _SPECIAL:
         return _SPECIAL[found[0]]
-    letter, *marks = unicodedata.normalize("NFD", found[0])
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", found[0])
+    letter, mark = parts[0], parts[1:]
+    if letter.isascii() and letter.isalpha() and mark in _ACCENTS:
+        return f"\\{_ACCENTS[mark]}{{{letter}}}"
     return f"{{[}}U+{ord(found[0]):04X}{{]}}"  # pdflatex has no glyph for it
 
 
@@ -67,7 +68,8 @@ def _cell(content: Cell) -> str:
 def _tabular(columns: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """In pieces, since a tabular cannot run over a page."""
     for start in range(0, len(rows), _ROWS_A_PAGE):
-        yield rf"\begin{{center}}\renewcommand{{\arraystretch}}{{1.3}}\begin{{tabular}}{{{columns}}}"
+        yield r"\begin{center}\renewcommand{\arraystretch}{1.3}"
+        yield rf"\begin{{tabular}}{{{columns}}}"
         yield rf"\hline {' & '.join(headings)} \\ \hline"
         yield from (rf"{' & '.join(row)} \\" for row in rows[start : start + _ROWS_A_PAGE])
         yield r"\hline \end{tabular}\end{center}"
@@ -100,11 +102,9 @@ def _solution(where: str, steps: list[Working]) -> Iterator[str]:
 
 def render(reports: Iterable[Report], style: Style) -> str:
     page = document.build(reports, style, "~")
-    title = rf"\textbf{{{_text(page.title)}}}"
+    title = rf"\textbf{{{_text(page.headline('~')[0])}}}"
     if isinstance(page.answer, Figure):
-        title += f" ${page.answer.latex(as_result=True)}$"
-    elif page.answer:
-        title += f": {_text(page.answer)}"
+        title += f" ${page.answer.latex(page.is_equation)}$"
     rows = [
         (_text(label), formula.latex and f"${formula.latex}$", _cell(shown))
         for label, formula, shown in page.summary

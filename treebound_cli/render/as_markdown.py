@@ -30,11 +30,8 @@ def render(reports: Iterable[Report], style: Style) -> str:
         return content.text(about) if isinstance(content, Figure) else _text(content or "")
 
     page = document.build(reports, style, about)
-    if isinstance(page.answer, Figure):
-        headline = f"{_text(page.title)} {page.answer.text(about, as_result=True)}"
-    else:
-        headline = _text(f"{page.title}: {page.answer}" if page.answer else page.title)
-    lines = [f"**{headline}**", ""]
+    title, answer = page.headline(about)
+    lines = [f"**{f'{_text(title)} {answer}'.strip()}**", ""]
     summary = [
         (_text(label), formula.latex and f"${formula.latex}$", cell(shown))
         for label, formula, shown in page.summary

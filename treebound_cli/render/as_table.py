@@ -48,13 +48,9 @@ class _Page:
         )
         return wrapper.wrap(_safe(text))
 
-    def headline(self, title: str, answer: Figure | str | None) -> Iterator[str]:
-        if isinstance(answer, Figure):
-            shown = answer.text(self.about, as_result=True)
-            fits = len(title) + len(shown) < self.width
-            lines = [f"{title} {shown}"] if fits else [*self.wrapped(title), shown]
-        else:
-            lines = self.wrapped(f"{title}: {answer}" if answer else title)
+    def headline(self, title: str, answer: str) -> Iterator[str]:
+        is_short = not answer or len(title) + len(answer) < self.width
+        lines = self.wrapped(f"{title} {answer}") if is_short else [*self.wrapped(title), answer]
         return (self.styled(line, "bold") for line in lines)
 
     def summary(self, page: Document) -> Iterator[str]:
@@ -161,7 +157,7 @@ class _Page:
 def render(reports: Iterable[Report], style: Style) -> str:
     page = _Page()
     shown = document.build(reports, style, page.about, on_screen=True)
-    lines = list(page.headline(shown.title, shown.answer))
+    lines = list(page.headline(*shown.headline(page.about)))
     summary = list(page.summary(shown)) if shown.summary else []
     grids = [line for grid in shown.grids for line in page.grid(grid)]
     if shown.answer is None:

@@ -32,26 +32,29 @@ def _steps(low: float, high: float) -> list[float]:
     ]
 
 
+def _suits_a_log_axis(values: Sequence[Value], is_input: bool) -> bool:
+    found = set(map(_log10, values))
+    if None in found:
+        return False
+    logs = sorted(log for log in found if log is not None)
+    span, gaps = logs[-1] - logs[0], [b - a for a, b in pairwise(logs)]
+    # An input that was swept in equal steps stays linear, unless it spans two decades.
+    is_even = is_input and len(gaps) > 1 and gaps[0] > 8 * gaps[-1] and span < 2
+    return max(map(abs, logs)) > 300 or (span >= 1.2 and not is_even)
+
+
 class Axis:
     """A logarithmic axis is a linear one in log10, with its ticks named by value."""
 
-    def __init__(
-        self, label: str, deciding: Sequence[Value], every: Sequence[Value], is_input: bool
-    ) -> None:
-        logs = sorted({log for log in map(_log10, deciding) if log is not None})
-        is_positive = all(_log10(value) is not None for value in deciding)
-        is_wide = is_positive and (
-            logs[-1] - logs[0] >= (1.2 if is_input else 2) or max(map(abs, logs)) > 300
-        )
-        gaps = [b - a for a, b in pairwise(logs)]
-        # An input that was swept in equal steps stays linear, unless it spans three decades.
-        is_even = is_input and len(gaps) > 1 and gaps[0] > 8 * gaps[-1] and logs[-1] - logs[0] < 2
-        self.is_log = is_wide and not is_even
-        self.label = f"{label} (log scale)" if self.is_log else label
-        places = [place for place in map(self.place, every) if place is not None]
+    def __init__(self, label: str, values: Sequence[Value], is_log: bool) -> None:
+        self.is_log = is_log
+        self.label = f"{label} (log scale)" if is_log else label
+        places = [place for place in map(self.place, values) if place is not None]
         if not places:
             raise Refusal("these values are too large to plot", "plot a narrower range")
         self.low, self.high = min(places), max(places)
+        if not is_log and 0 < self.low < self.high / 10:
+            self.low = 0
         if self.high - self.low <= 1e-12 * abs(self.high):
             margin = abs(self.high) / 10 or 1
             self.low, self.high = self.low - margin, self.high + margin
@@ -103,31 +106,32 @@ def _thinned(curve: Curve) -> Curve:
 
 
 def chart(plot: Curves) -> Chart:
-    curves = [_thinned(curve) for curve in (*plot.curves, *(plot.band or ()))]
-    answers = [
-        y for curve in curves[: len(plot.curves)] if not curve.is_reference for _, y in curve.points
-    ]
-    xs = [x for curve in curves for x, _ in curve.points]
+    curves, band = list(map(_thinned, plot.curves)), list(map(_thinned, plot.band or ()))
+    answers = [y for curve in curves if not curve.is_reference for _, y in curve.points]
     if not answers:
         raise Refusal("no point of this curve is possible", "leave out the plot")
-    x_axis = Axis(plot.x_label, xs, xs, is_input=True)
-    y_axis = Axis(plot.y_label, answers, [y for c in curves for _, y in c.points], is_input=False)
+    xs = [x for curve in curves for x, _ in curve.points]
+    ys = [y for curve in (*curves, *band) for _, y in curve.points]
+    x_axis = Axis(plot.x_label, xs, _suits_a_log_axis(xs, is_input=True))
+    # A floor of 0 has no place on a logarithmic axis.
+    is_log = _suits_a_log_axis(answers, False) and all(y != 0 for c in curves for _, y in c.points)
+    y_axis = Axis(plot.y_label, ys, is_log)
+    if is_log:  # a reference such as v/B falls away for ever
+        y_axis.low = max(y_axis.low, Axis("", answers, is_log).low - 0.7)
 
-    def line(curve: Curve, lowest: float | None) -> Line:
-        placed = ((x_axis.place(x), y_axis.place(y)) for x, y in curve.points)
-        cut = ((x, lowest if y is None else y) for x, y in placed)
-        points = sorted((x, y) for x, y in cut if x is not None and y is not None)
+    def line(curve: Curve, is_band: bool = False) -> Line:
+        points = []
+        for x, y in ((x_axis.place(x), y_axis.place(y)) for x, y in curve.points):
+            is_below = y is None or y < y_axis.low
+            if x is not None and (is_band or not is_below):
+                points.append((x, y_axis.low if y is None or is_below else y))
+        points.sort()
         return Line(curve.label, [x for x, _ in points], [y for _, y in points], curve.is_reference)
 
-    lines = [line(curve, None) for curve in curves[: len(plot.curves)]]
-    ends = [line(curve, y_axis.low) for curve in curves[len(plot.curves) :]]
+    lines = [drawn for drawn in map(line, curves) if drawn.xs]
+    ends = [line(curve, is_band=True) for curve in band]
     has_band = len(ends) == 2 and ends[0].xs == ends[1].xs
-    return Chart(
-        x_axis,
-        y_axis,
-        [line for line in lines if line.xs],
-        (ends[0], ends[1]) if has_band else None,
-    )
+    return Chart(x_axis, y_axis, lines, (ends[0], ends[1]) if has_band else None)
 
 
 def averaged(entries: "Doubles", cells: int) -> tuple["Doubles", list[int]]:

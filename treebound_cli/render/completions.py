@@ -83,7 +83,8 @@ def _bash(top: Command, commands: list[Command]) -> Iterator[str]:
     yield "  COMPREPLY=()"
     yield "  [[ $files ]] && compopt -o filenames 2>/dev/null"
     yield '  while IFS= read -r line; do COMPREPLY+=("$line"); done < <('
-    yield '    if [[ $files ]]; then compgen -f -- "$current"; else compgen -W "$words" -- "$current"; fi'
+    yield '    if [[ $files ]]; then compgen -f -- "$current"'
+    yield '    else compgen -W "$words" -- "$current"; fi'
     yield "  )"
     yield "}"
     yield "complete -F _treebound treebound"
@@ -124,7 +125,8 @@ def _zsh(top: Command, commands: list[Command]) -> Iterator[str]:
         yield "      " + " \\\n      ".join(specifications(command)) + " ;;"
     yield "  esac"
     yield "}"
-    yield 'if [[ $funcstack[1] == _treebound ]]; then _treebound "$@"; else compdef _treebound treebound; fi'
+    yield 'if [[ $funcstack[1] == _treebound ]]; then _treebound "$@"'
+    yield "else compdef _treebound treebound; fi"
 
 
 def _fish(top: Command, commands: list[Command]) -> Iterator[str]:
@@ -146,7 +148,8 @@ def _fish(top: Command, commands: list[Command]) -> Iterator[str]:
     yield "complete -c treebound -f"
     yield from rules("__fish_use_subcommand", top)
     for command in commands:
-        yield f"complete -c treebound -n __fish_use_subcommand -a {command.name} {described(command.help)}"
+        named = f"-a {command.name} {described(command.help)}"
+        yield f"complete -c treebound -n __fish_use_subcommand {named}"
         yield from rules(f"__fish_seen_subcommand_from {command.name}", command)
 
 
@@ -166,7 +169,8 @@ def _powershell(top: Command, commands: list[Command]) -> Iterator[str]:
         for option in filter(lambda option: option.choices or option.is_file, command.options):
             yield from (f"      '{flag}' {{ {listed(option.choices)} }}" for flag in option.flags)
         plain = listed(command.argument.choices if command.argument else command.flags)
-        yield f"      default {{ if ($current -like '-*') {{ {listed(command.flags)} }} else {{ {plain} }} }}"
+        yield f"      default {{ if ($current -like '-*') {{ {listed(command.flags)} }}"
+        yield f"        else {{ {plain} }} }}"
         yield "    } }"
     yield "  } }"
     yield '  $words | Where-Object { $_ -clike "$current*" } |'

@@ -32,6 +32,17 @@ class Document(NamedTuple):
     solutions: list[tuple[str, list[Working]]]
     remarks: list[tuple[str, str]]  # a tag such as "assumed", and its sentence
 
+    @property
+    def is_equation(self) -> bool:
+        """Whether "title = answer" reads well, which it does not after a number."""
+        return not self.title[-1].isdigit()
+
+    def headline(self, about: str) -> tuple[str, str]:
+        """The title, and what follows it after a space."""
+        if not isinstance(self.answer, Figure):
+            return f"{self.title}: {self.answer}" if self.answer else self.title, ""
+        return self.title + ":" * (not self.is_equation), self.answer.text(about, self.is_equation)
+
 
 def _figure(quantity: Quantity, value: Value, style: Style, **options: int) -> Figure:
     shown = figures.figure(value, style, quantity.side, **options)

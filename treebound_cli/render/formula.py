@@ -185,7 +185,7 @@ def working(step: Step, style: Style, about: str) -> Working:
 
     add(general)
     result = None if step.result is None else figures.figure(step.result, style, step.side)
-    seen.add(result and (result.exact or result.decimal) or "")
+    seen.add((result.exact or result.decimal or "") if result else "")
     if step.values and step.formula:
         writer = _Writer({key: figures.operand(value, style) for key, value in step.values.items()})
         add(writer.write(parse(step.formula)), any(figure.is_rounded for figure in writer.used))

@@ -8,6 +8,7 @@ from typing import Any
 
 import plotext
 
+from treebound_cli.core.digits import decimal_text
 from treebound_cli.render import axes
 from treebound_cli.render.text import encodable, has_unicode, printable
 from treebound_cli.result import Curves, HeatMap, Plot
@@ -103,7 +104,10 @@ def _heat_map(plot: HeatMap, width: int) -> list[str]:
     down = [-(i * tall + tall // 2) for i in range(size)]
     figure.ruler("y").lim(0.5 - size * tall, 0.5).alignment("edge").ticks(down, names)
     levels = [(mark, scale * (i - 2) / (4 if i > 2 else 2)) for i, mark in enumerate(_SHADES)]
-    legend = "  ".join(f"{mark * 2}\0{level:.3g}" for mark, level in levels if level) + "\0or\0more"
+    legend = (
+        "  ".join(f"{mark * 2}\0{decimal_text(level, 3)}" for mark, level in levels if level)
+        + "\0or\0more"
+    )
     title = plot.title + (", averaged over blocks of trees" if size < len(plot.labels) else "")
     return [title, *_built(figure), *(s.replace("\0", " ") for s in textwrap.wrap(legend, width))]
 

@@ -122,7 +122,7 @@ def epsilon_formula(deviation: Deviation) -> str:
 
 def symbols(deviation: Deviation, n: int) -> dict[str, Value]:
     log = f"log({count_name(deviation.trees)})"
-    known = {"n": n, "delta": deviation.delta, "M": deviation.max_loss}
+    known: dict[str, Value] = {"n": n, "delta": deviation.delta, "M": deviation.max_loss}
     return {log: deviation.trees.log_count(n), **known}
 
 

@@ -37,11 +37,11 @@ class FileOptions(NamedTuple):
             kind="argument",
         ),
     ] = None
-    header: Annotated[
+    has_header: Annotated[
         bool | None,
         Option("--header", "The first row is labels. | The first row is data.", kind="toggle"),
     ] = None
-    index: Annotated[
+    has_index: Annotated[
         bool | None,
         Option("--index", "The first column is labels. | The first column is data.", kind="toggle"),
     ] = None
@@ -56,11 +56,11 @@ class FileOptions(NamedTuple):
     def hints(self) -> "Hints":
         from treebound_cli.inputs.grid import Hints
 
-        return Hints(self.header, self.index, self.delimiter, self.decimal, self.sheet)
+        return Hints(self.has_header, self.has_index, self.delimiter, self.decimal, self.sheet)
 
     def refuse_any(self, reason: str) -> None:
         if self != _NO_FILE:
-            names = ("FILE", *(f"--{field}" for field in self._fields[1:]))
+            names = ("FILE", *(f"--{field.removeprefix('has_')}" for field in self._fields[1:]))
             given = [value is not None for value in self]
             refuse_given(reason, dict(zip(names, given, strict=True)))
 

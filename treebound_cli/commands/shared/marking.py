@@ -2,7 +2,7 @@
 
 import re
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from treebound_cli.core import limits
 from treebound_cli.core.digits import exact_text, round_to
@@ -46,13 +46,14 @@ def _rounded(truth: Value, digits: int) -> Fraction | None:
 def _matches(typed: _Typed, truth: Value | None) -> bool:
     if truth is None:
         return False
-    near = truth if isinstance(truth, Fraction | int) else _rounded(truth, len(typed.digits) + 20)
+    is_exact = isinstance(truth, Fraction | int)
+    near = cast(Fraction, truth) if is_exact else _rounded(truth, len(typed.digits) + 20)
     if near is None:
         return False
     error = abs(typed.value - near)
     if isinstance(truth, float) and error <= abs(near) * _DOUBLE_NOISE:
         return True
-    if error <= abs(near) / 10**15 and exact_text(truth) == exact_text(typed.value):
+    if error <= abs(near) * _DOUBLE_NOISE and exact_text(truth) == exact_text(typed.value):
         return True
     must_be_exact = isinstance(truth, int | Count) and not typed.has_exponent
     return len(typed.digits) >= 2 and not must_be_exact and error < typed.unit

@@ -63,7 +63,8 @@ def answer(
     combinations = math.prod(map(len, given.values()))
     ranges.check_combinations(combinations)
     output.check_consistent(is_sweep=combinations > 1)
-    code, remarks = 0, []
+    code = 0
+    remarks: list[str] = []
     plotter = None
     if output.plot or output.save_plot:
         from treebound_cli.commands.shared.plotting import Plotter
