@@ -93,6 +93,10 @@ def count_trees(
     trees = Trees(rules, labels, leaves, depth, exactly)
     count = TreeCount(trees)
     digits = count.length()
+    is_written = digits <= limits.COUNT_DIGITS
+    # Where the count itself is not written out, its shapes must not cost half a minute.
+    longest = limits.COUNT_DIGITS if is_written else limits.COUNT_DIGITS // 100
+    shapes = TreeCount(trees._replace(rules=1, labels=1), longest)
     too_long = f"The count is past the limit of {limits.COUNT_DIGITS:,} digits for writing it out."
     return Result(
         "count",
@@ -101,15 +105,10 @@ def count_trees(
             Quantity("count", "Trees", formula, count),
             Quantity("log_count", "Natural logarithm", "log(N)", log_count(trees)),
             Quantity("digits", "Digits", "", digits),
-            Quantity(
-                "shapes",
-                "Shapes alone",
-                "J == q == 1",
-                TreeCount(trees._replace(rules=1, labels=1)),
-            ),
+            Quantity("shapes", "Shapes alone", "J == q == 1", shapes),
         ],
         assumptions=lambda: _ASSUMPTIONS,
         steps=lambda: bounds.count_steps(trees),
         mistakes=lambda: _mistakes(trees),
-        notes=[too_long] * (digits > limits.COUNT_DIGITS),
+        notes=[too_long] * (not is_written),
     )

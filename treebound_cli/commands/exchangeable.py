@@ -8,6 +8,7 @@ from treebound_cli.commands.shared import averages, like_trees
 from treebound_cli.commands.shared.calculator import calculator
 from treebound_cli.commands.shared.files import FileOptions
 from treebound_cli.commands.shared.like_trees import LikeTrees, TreeOptions
+from treebound_cli.commands.shared.memo import repeats_last
 from treebound_cli.commands.shared.options import SIZE, number
 from treebound_cli.core import exchangeable as core
 from treebound_cli.core.refusal import Refusal
@@ -23,6 +24,7 @@ _PAIRS = Step(
 _FLOOR_ONLY = "That is the floor c, which no finite forest gets down to. Add (v - c)/B."
 
 
+@repeats_last
 def _floor(like: LikeTrees, c: Fraction) -> Fraction | None:
     """Only a covariance that is fixed, and not negative, is a floor."""
     if like.is_fixed:
@@ -58,13 +60,12 @@ def exchangeable(
     size = trees or like.size
     if size is None:
         raise Refusal("the number of trees is missing", "give it as -B 100")
-    v, c = like.at(size)
-    core.check_size(v, c, size)
-    shown, average = like.shown, core.average_variance(v, c, size)
+    v, c, _, rho, _ = pair = like.at(size)
+    shown, average = like.shown, core.average_variance(pair, size)
     variance, independent = shown(average), shown(v / size)
-    least, floor = core.least_covariance(v, size), _floor(like, c)
+    floor = _floor(like, c)
     values: dict[str, Value] = {"v": shown(v), "c": shown(c), "B": size}
-    lowest = None if least is None else shown(least)
+    lowest = shown(core.least_covariance(v, size)) if size > 1 else None
     return Result(
         "variance",
         f"Variance of the average of {averages.trees_text(size)}",
@@ -73,7 +74,7 @@ def exchangeable(
             Quantity("sd", "Standard deviation", "sqrt(variance)", square_root(variance)),
             Quantity("tree_variance", "One tree's variance", "v", values["v"]),
             Quantity("covariance", "Covariance", "c", values["c"]),
-            Quantity("correlation", "Correlation", "c/v", shown(c / v) if v else None),
+            Quantity("correlation", "Correlation", "c/v", None if rho is None else shown(rho)),
             Quantity("independent_variance", "If independent", "v/B", independent),
             Quantity(
                 "effective_trees",

@@ -51,13 +51,14 @@ def _of_functions(like: LikeTrees) -> Result:
     )
 
 
-def _why_not(v: Fraction, c: Fraction, target: Fraction | None, most: int | None) -> str:
+def _why_not(pair: core.Pair, target: Fraction | None) -> str:
+    v, c, *_, most = pair
     if most is None:
         how_far = "below" if c == v else "down to"
         return f"unreachable, as the variance never gets {how_far} its floor {brief(c)}"
     if target is None or target < 0:
         return f"none, as a fixed negative covariance is possible for at most {brief(most)} trees"
-    least = brief(core.average_variance(v, c, most))
+    least = brief(core.average_variance(pair, most))
     return f"unreachable, as at most {brief(most)} trees can have this c, and they give {least}"
 
 
@@ -107,10 +108,10 @@ def floor(
     if not like.is_fixed:
         refuse_given("when v or c depends on B; sweep `treebound exchangeable -B` instead", asked)
         return _of_functions(like)
-    v, c = like.at(1)
-    shown, most = like.shown, core.most_trees(v, c)
+    v, c, _, rho, most = pair = like.at(1)
+    shown = like.shown
     goal = target if tolerance is None else (1 + tolerance) * c
-    needed = None if goal is None else core.trees_needed(v, c, goal)
+    needed = None if goal is None else core.trees_needed(pair, goal)
     values: dict[str, Value] = {"v": shown(v), "c": shown(c), "tau": tolerance or 0}
 
     def steps() -> list[Step]:
@@ -130,7 +131,7 @@ def floor(
         [
             Quantity("trees_needed", "Trees needed", _NEEDED, needed),
             Quantity("floor", "Floor", "c", shown(c) if most is None else None),
-            Quantity("correlation", "Correlation", "c/v", shown(c / v) if v else None),
+            Quantity("correlation", "Correlation", "c/v", None if rho is None else shown(rho)),
             Quantity(
                 "max_effective_trees",
                 "Most effective trees",
@@ -149,6 +150,6 @@ def floor(
         steps=steps,
         mistakes=lambda: _mistakes(v, c, goal),
         notes=like.notes,
-        why_not="" if has_answer else _why_not(v, c, goal, most),
+        why_not="" if has_answer else _why_not(pair, goal),
         plot=lambda: like.plot(most or max(100, 2 * (needed or 0)), None if most else c),
     )

@@ -11,7 +11,7 @@ from treebound_cli.core.values import Enclosure, Real
 from treebound_cli.core.wide import from_fmpq, to_fmpq
 
 # The first is what `enclose` uses for ordinary output, so one evaluation serves both.
-PRECISIONS = (100, 400, 1_600, 6_400)
+PRECISIONS = (90, 400, 1_600, 6_400)
 LARGEST_SOLUTION = 10**limits.SOLUTION_EXPONENT
 
 
@@ -40,8 +40,8 @@ class Ball(Real):
         value = self.at(digits * 10 // 3 + 20)
         if not value.is_finite():
             return None
-        middle, radius, exponent = value.mid_rad_10exp(digits)
-        return int(middle - radius), int(middle + radius), int(exponent)
+        middle, radius, exponent = map(int, value.mid_rad_10exp(digits))
+        return middle - radius, middle + radius, exponent
 
 
 Certified = Fraction | Ball
@@ -51,7 +51,8 @@ def ball(value: Certified | int) -> arb:
     """Any certified number as a ball at the precision in force."""
     if isinstance(value, Ball):
         return value()
-    return arb(value.numerator) / value.denominator
+    numerator, denominator = value.as_integer_ratio()
+    return arb(numerator) / denominator
 
 
 def plus(value: Certified, offset: Fraction, times: Fraction | int = 1) -> Certified:
@@ -63,7 +64,7 @@ def plus(value: Certified, offset: Fraction, times: Fraction | int = 1) -> Certi
 
 def reaches(value: Certified, level: Certified) -> bool:
     """Whether value >= level. What the highest precision cannot separate counts as a tie."""
-    if isinstance(value, Fraction) and isinstance(level, Fraction):
+    if not (isinstance(value, Ball) or isinstance(level, Ball)):
         return value >= level
     for bits in PRECISIONS:
         ctx.prec = bits

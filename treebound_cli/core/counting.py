@@ -27,15 +27,9 @@ class Trees(NamedTuple):
         return self.leaves == 1 or self.depth == 0 or self.rules == 0
 
 
-@lru_cache(maxsize=64)
-def _log_shapes(leaves: int, _bits: int) -> arb:
-    """log C_(K-1)."""
-    return arb(2 * leaves - 1).lgamma() - 2 * arb(leaves).lgamma() - arb(leaves).log()
-
-
 def _sum_over_last_term(leaves: int, growth: int) -> arb:
     """(t_1 + ... + t_K) / t_K, summed downwards in fixed point until the terms vanish."""
-    bits = ctx.prec + 16
+    bits = ctx.prec + 8
     total = term = 1 << bits
     for m in range(leaves, 1, -1):
         term = term * m // (growth * (4 * m - 6))
@@ -44,21 +38,22 @@ def _sum_over_last_term(leaves: int, growth: int) -> arb:
         total += term
     # Each term but t_1 is at most half the one before, so there are about `bits` of them, each
     # is short by under 3 units, and all that were dropped come to under 9.
-    return arb((total, -bits), (3 * bits + 15, -bits))
+    return (total + arb(0, 3 * bits + 15)) / (1 << bits)
 
 
 def _log_count(trees: Trees) -> arb:
     rules, labels, leaves, depth, exactly = trees
-    if trees.is_stump:
+    if not rules:  # one point, which no threshold can split
         return arb(labels).log()
     if leaves is None:
         count = arb(labels)
         for _ in range(depth or 0):
             count = labels + rules * count * count
         return count.log()
-    log_last = _log_shapes(leaves, ctx.prec) + (leaves - 1) * arb(rules).log()
-    log_last += leaves * arb(labels).log()
-    return log_last if exactly else log_last + _sum_over_last_term(leaves, rules * labels).log()
+    growth = rules * labels
+    log_binomial = arb(2 * leaves - 1).lgamma() - 2 * arb(leaves).lgamma()
+    multiple = arb(1) if exactly else _sum_over_last_term(leaves, growth)
+    return log_binomial + (leaves - 1) * arb(growth).log() + (multiple * labels / leaves).log()
 
 
 @lru_cache(maxsize=256)
@@ -68,24 +63,28 @@ def log_count(trees: Trees | int) -> Certified:
         return Fraction(0) if trees == 1 else Ball(lambda: arb(trees).log())
     if trees.is_stump:
         return log_count(trees.labels)
-    if trees == Trees(1, 1, 2, exactly=True):
+    if trees.exactly and trees[:3] == (1, 1, 2):  # one shape, one rule and one label
         return Fraction(0)
     return Ball(lambda: _log_count(trees))
 
 
-def _split(growth: Any, low: int, high: int) -> tuple[fmpz, fmpz, fmpz]:
+def _split(growth: Any, low: int, high: int, needs_p: bool = True) -> tuple[fmpz, fmpz, fmpz]:
     """P, Q, T with t_high / t_low = P/Q and (t_low + ... + t_(high-1)) / t_low = T/Q."""
     if high - low <= 32:
-        p, q, t = 1, 1, 0
+        top, bottom, total = 1, 1, 0
         for m in range(low, high):
-            t = (t + p) * (m + 1)
-            p *= growth * (4 * m - 2)
-            q *= m + 1
-        return fmpz(p), fmpz(q), fmpz(t)
+            total = (total + top) * (m + 1)
+            top *= growth * (4 * m - 2)
+            bottom *= m + 1
+        return fmpz(top), fmpz(bottom), fmpz(total)
     middle = (low + high) // 2
     p1, q1, t1 = _split(growth, low, middle)
-    p2, q2, t2 = _split(growth, middle, high)
-    return p1 * p2, q1 * q2, t1 * q2 + p1 * t2
+    p2, q2, t2 = _split(growth, middle, high, needs_p)
+    p, q, t = p1 * p2 if needs_p else fmpz(0), q1 * q2, t1 * q2 + p1 * t2
+    if 512 <= high - low < 1024:  # cancelling halves the numbers; this is where it pays most
+        common = q.gcd(p).gcd(t)
+        return p // common, q // common, t // common
+    return p, q, t
 
 
 def exact_count(trees: Trees) -> fmpz:
@@ -100,15 +99,18 @@ def exact_count(trees: Trees) -> fmpz:
         shapes = fmpz.bin_uiui(2 * leaves - 2, leaves - 1) // leaves
         return shapes * growth ** (leaves - 1) * labels
     # Python's integers are the faster ones while they are short.
-    _, q, t = _split(int(growth) if growth.bit_length() < 64 else growth, 1, leaves + 1)
+    _, q, t = _split(
+        int(growth) if growth.bit_length() < 64 else growth, 1, leaves + 1, needs_p=False
+    )
     return t // q * labels
 
 
 class TreeCount(Count):
     """The size of a class. Its digits are worked out only if they are printed."""
 
-    def __init__(self, trees: Trees) -> None:
+    def __init__(self, trees: Trees, longest: int = limits.COUNT_DIGITS) -> None:
         self.trees = trees
+        self._longest = longest
 
     def exact(self) -> fmpz:
         return exact_count(self.trees)
@@ -136,8 +138,8 @@ class TreeCount(Count):
         mantissa, shift = round_to(self, 12, "lower")
         length = mantissa.adjusted() + shift + 1
         next_to_a_power_of_ten = set(mantissa.as_tuple().digits) == {9}
-        is_in_doubt = next_to_a_power_of_ten and length <= limits.COUNT_DIGITS
+        is_in_doubt = next_to_a_power_of_ten and length <= self._longest
         return len(self._written) if is_in_doubt else length
 
     def in_full(self) -> str | None:
-        return self._written if self.length() <= limits.COUNT_DIGITS else None
+        return self._written if self.length() <= self._longest else None

@@ -1,9 +1,10 @@
 """Uniform deviation bounds over a class of trees, and the ERM gap that follows from them."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
 from treebound_cli.core import counting
 from treebound_cli.core.balls import Ball, Certified, ball, ceiling, least, reaches
@@ -31,6 +32,11 @@ class TreeClass(NamedTuple):
         return counting.log_count(self.counted(samples - 1))
 
 
+@lru_cache(maxsize=8)
+def _log_two_over(numerator: int, denominator: int, _bits: int) -> arb:
+    return (arb(2 * denominator) / numerator).log()
+
+
 class Deviation(NamedTuple):
     """sup |R_n(g) - R(g)| <= epsilon with probability 1 - delta, solved for any one unknown."""
 
@@ -39,7 +45,7 @@ class Deviation(NamedTuple):
     max_loss: Fraction = Fraction(1)
 
     def _log_two_over_delta(self) -> arb:
-        return (2 / ball(self.delta)).log()
+        return _log_two_over(*self.delta.as_integer_ratio(), ctx.prec)
 
     def epsilon(self, n: int) -> Ball:
         log_count = self.trees.log_count(n)
@@ -51,7 +57,7 @@ class Deviation(NamedTuple):
             return (2 * ball(log_count) / n).sqrt() + (self._log_two_over_delta() / (2 * n)).sqrt()
 
         unit_loss = massart if self.trees.features else hoeffding
-        return Ball(lambda: ball(self.max_loss) * unit_loss())
+        return Ball(unit_loss if self.max_loss == 1 else lambda: ball(self.max_loss) * unit_loss())
 
     def unrounded_samples(self, epsilon: Fraction) -> Ball:
         """The real n at which a finite class has exactly this epsilon."""

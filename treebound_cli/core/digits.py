@@ -13,7 +13,7 @@ Side = Literal["nearest", "upper", "lower"]
 
 DEFAULT_DIGITS = 6
 DOUBLE_DIGITS = 15
-_FIRST_TRY = 24  # enough for a double too, so that one evaluation gives `text` and `value`
+_FIRST_TRY = 21  # enough for a double too, so that one evaluation gives `text` and `value`
 _LAST_TRY = 4_000
 _ROUNDING = {"nearest": "ROUND_HALF_UP", "upper": "ROUND_CEILING", "lower": "ROUND_FLOOR"}
 
@@ -25,7 +25,7 @@ def _context(digits: int, side: Side) -> Context:
 
 def _round_real(value: Real, digits: int, side: Side) -> tuple[Decimal, int]:
     rounded = _context(digits, side).create_decimal
-    working = max(_FIRST_TRY, digits + 7)
+    working = max(_FIRST_TRY, digits + 4)
     while working <= _LAST_TRY:
         if enclosure := value.enclose(working):
             low, high, exponent = enclosure
@@ -73,8 +73,10 @@ def decimal_text(value: Value, digits: int = DEFAULT_DIGITS, side: Side = "neare
     if not mantissa:
         return "0"
     magnitude = mantissa.adjusted() + shift
-    if -5 < magnitude < max(digits, DEFAULT_DIGITS):
-        return format(_context(digits, side).scaleb(mantissa, shift) if shift else mantissa, "f")
+    if magnitude > -5 and (magnitude < digits or magnitude < DEFAULT_DIGITS):
+        scaled = _context(digits, side).scaleb(mantissa, shift) if shift else mantissa
+        quick = str(scaled)
+        return format(scaled, "f") if "E" in quick else quick
     if not is_rounded(value, digits):
         mantissa = _context(digits, side).normalize(mantissa)
     return f"{format(mantissa, 'e').partition('e')[0]}e{magnitude:+03d}"
@@ -82,7 +84,7 @@ def decimal_text(value: Value, digits: int = DEFAULT_DIGITS, side: Side = "neare
 
 def is_rounded(value: Value, digits: int) -> bool:
     """Whether `decimal_text` differs from the value."""
-    if isinstance(value, Real | float):
+    if isinstance(value, (Real, float)):
         return value != 0
     return round_to(value, digits, "upper") != round_to(value, digits, "lower")
 
@@ -97,7 +99,7 @@ def whole_text(whole: int) -> str:
 
 def exact_text(value: Value) -> str | None:
     """All of a count or a fraction; None for a number that is not known exactly."""
-    if isinstance(value, Real | float):
+    if isinstance(value, (Real, float)):
         return value.in_full() if isinstance(value, Count) else None
     numerator, denominator = value.as_integer_ratio()
     return whole_text(numerator) + (f"/{whole_text(denominator)}" if denominator > 1 else "")

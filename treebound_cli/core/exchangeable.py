@@ -11,17 +11,14 @@ if TYPE_CHECKING:
     from treebound_cli.core.polynomials import RationalFunction
 
 
-def average_variance(v: Fraction, c: Fraction, trees: int) -> Fraction:
-    return c + (v - c) / trees
+class Pair(NamedTuple):
+    """A variance and a covariance that two trees can have, and what follows from them alone."""
 
-
-def least_covariance(v: Fraction, trees: int) -> Fraction | None:
-    return v / (1 - trees) if trees > 1 else None
-
-
-def most_trees(v: Fraction, c: Fraction) -> int | None:
-    """How many trees can share a negative covariance."""
-    return math.floor(1 - v / c) if c.numerator < 0 else None
+    v: Fraction
+    c: Fraction
+    unshared: Fraction  # v - c
+    correlation: Fraction | None
+    most_trees: int | None  # that can share a negative covariance
 
 
 def covariance_from(v: Fraction, correlation: Fraction) -> Fraction:
@@ -33,36 +30,42 @@ def covariance_from(v: Fraction, correlation: Fraction) -> Fraction:
     return correlation * v
 
 
-def check_pair(v: Fraction, c: Fraction) -> None:
-    if v.numerator < 0:
+def possible_pair(v: Fraction, c: Fraction) -> Pair:
+    if v < 0:
         raise Refusal(f"a variance cannot be negative, and v = {brief(v)}", "give v >= 0")
-    if c > v or (c.numerator < 0 and -c > v):
+    if not -v <= c <= v:
         raise Refusal(
             f"c = {brief(c)} is impossible: a covariance cannot be larger in size than the "
             f"variance v = {brief(v)}",
             f"give c from {brief(-v)} to {brief(v)}; were v and c swapped?",
         )
+    return Pair(v, c, v - c, c / v if v else None, math.floor(1 - v / c) if c < 0 else None)
 
 
-def check_size(v: Fraction, c: Fraction, trees: int) -> None:
-    most = most_trees(v, c)
-    if most is not None and trees > most:
-        least = v / (1 - trees)
+def least_covariance(v: Fraction, trees: int) -> Fraction:
+    return v / (1 - trees)
+
+
+def average_variance(pair: Pair, trees: int) -> Fraction:
+    variance = pair.c + pair.unshared / trees
+    if pair.most_trees is not None and trees > pair.most_trees:
         raise Refusal(
-            f"c = {brief(c)} is impossible for {trees} trees: their average would have variance "
-            f"{brief(average_variance(v, c, trees))}",
-            f"give c >= -v/(B-1) = {brief(least)}, or at most {most} trees",
+            f"c = {brief(pair.c)} is impossible for {trees} trees: their average would have "
+            f"variance {brief(variance)}",
+            f"give c >= -v/(B-1) = {brief(least_covariance(pair.v, trees))}, or at most "
+            f"{pair.most_trees} trees",
         )
+    return variance
 
 
-def trees_needed(v: Fraction, c: Fraction, target: Fraction) -> int | None:
+def trees_needed(pair: Pair, target: Fraction) -> int | None:
     """The fewest trees whose average has a variance of at most `target`; None if none do."""
-    if target >= v:
+    if target >= pair.v:
         return 1
-    if target <= c:
+    if target <= pair.c:
         return None
-    needed, most = math.ceil((v - c) / (target - c)), most_trees(v, c)
-    return needed if most is None or needed <= most else None
+    needed = math.ceil(pair.unshared / (target - pair.c))
+    return needed if pair.most_trees is None or needed <= pair.most_trees else None
 
 
 class Limit(NamedTuple):

@@ -42,7 +42,8 @@ Value = int | Fraction | float | Real
 
 def height(value: Fraction | int) -> int:
     """The bits in the longer of the numerator and the denominator."""
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
+    numerator, denominator = value.as_integer_ratio()
+    return (abs(numerator) | denominator).bit_length()
 
 
 class _Root(Real):
@@ -64,11 +65,10 @@ def square_root(value: Number) -> Fraction | float | Real:
     if isinstance(value, float):
         return sqrt(value)
     numerator, denominator = value.as_integer_ratio()
-    if height(value) > WIDE_BITS:
+    if (numerator | denominator).bit_length() > WIDE_BITS:
         from treebound_cli.core.balls import wide_square_root
 
         return wide_square_root(value)
-    top, bottom = isqrt(numerator), isqrt(denominator)
-    if top * top == numerator and bottom * bottom == denominator:
-        return Fraction(top, bottom)
+    if isqrt(numerator) ** 2 == numerator and isqrt(denominator) ** 2 == denominator:
+        return Fraction(isqrt(numerator), isqrt(denominator))
     return _Root(numerator, denominator)

@@ -4,9 +4,11 @@ JSON's numbers are a strict subset of what `Notation` reads, with the same value
 returns None here, and is read or refused cell by cell.
 """
 
+import re
+import struct
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,21 +17,28 @@ from treebound_cli.inputs.cells import Notation
 if TYPE_CHECKING:
     from treebound_cli.core.matrices import Doubles
 
+
+def _by_orjson(array: str) -> "Doubles":
+    import orjson
+
+    numbers = orjson.loads(array)
+    return np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
+
+
 if sys.version_info < (3, 14):
     import simdjson
 
-    _PARSER = simdjson.Parser()
+    _PARSER: Any = simdjson.Parser()
+    _LONG_MANTISSA = re.compile(r"[1-9][.0-9]{19}e")
 
     def _parse(array: str) -> "Doubles":
-        return np.frombuffer(_PARSER.parse(array).as_buffer(of_type="d"))  # type: ignore[union-attr]
+        # simdjson is the faster by 1.7, but the slower by 4 on the 19 digits of numpy.savetxt.
+        if _LONG_MANTISSA.search(array, 0, 100):
+            return _by_orjson(array)
+        return np.frombuffer(_PARSER.parse(array).as_buffer(of_type="d"))
 
 else:
-    from array import array as packed
-
-    import orjson
-
-    def _parse(array: str) -> "Doubles":
-        return np.frombuffer(packed("d", orjson.loads(array)))
+    _parse = _by_orjson
 
 
 _ROW_END = "1.7e308"
@@ -46,7 +55,7 @@ def doubles(text: str, delimiter: str, notation: Notation) -> "Doubles | None":
         return None
     try:
         return _parse(f"[{text if delimiter == ',' else text.replace(delimiter, ',')}]")
-    except (ValueError, TypeError, RuntimeError):
+    except (ValueError, TypeError, RuntimeError, struct.error):
         return None
 
 

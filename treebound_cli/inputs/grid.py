@@ -9,7 +9,7 @@ from treebound_cli.core import limits
 from treebound_cli.core.refusal import Refusal
 from treebound_cli.inputs import cells, delimited, printed, stored, titles
 from treebound_cli.inputs.cells import Notation
-from treebound_cli.inputs.rows import SPACES, Form, Row
+from treebound_cli.inputs.rows import SPACES, Form, Row, check_trees
 from treebound_cli.inputs.source import Source
 
 _HEAD_ROWS = 70
@@ -103,15 +103,6 @@ def _head(rows: Iterator[Row], is_matrix: bool) -> list[Row]:
     if not head:
         raise Refusal("the input holds no numbers", "give a table, such as 4,1;1,4")
     return head
-
-
-def check_trees(count: int, evidence: str) -> None:
-    if count > limits.TREES:
-        raise Refusal(
-            f"{evidence}, and the limit is {limits.TREES:,} trees",
-            "use fewer trees, and extend the result with `treebound exchangeable --pool -B ...` "
-            "or, from per-tree predictions, `treebound estimate -B ...`",
-        )
 
 
 def _margin(head: list[Row]) -> int:

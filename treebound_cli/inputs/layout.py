@@ -151,6 +151,8 @@ def _check_cells(grid: Grid, run: Run, index: bool) -> None:
             fault = (0, run.first)
         elif run.start > 1:
             fault = (1, "")
+    if not fault and run.start == run.stop and (index or run.first in cells.MISSING):
+        fault = (index, "")
     if fault:
         fix = f"correct it; if it is a label, {_DECIDE}"
         raise cells.bad_cell(grid.place(run.line, fault[0]), fault[1], grid.notation, fix)

@@ -5,8 +5,8 @@ from itertools import chain
 
 from treebound_cli.core.refusal import Refusal, quoted
 from treebound_cli.inputs import cells
-from treebound_cli.inputs.grid import Grid, check_trees
-from treebound_cli.inputs.rows import Row
+from treebound_cli.inputs.grid import Grid
+from treebound_cli.inputs.rows import Row, check_trees
 
 _PAIR_NAMES = re.compile(r"i j|row\w* col\w*|from to|(\w*?)[01ai] \1[12bj]", re.IGNORECASE)
 _ELSEWHERE = "a table of per-tree predictions goes to `treebound estimate`"

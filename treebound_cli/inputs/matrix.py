@@ -10,10 +10,10 @@ from treebound_cli.core import limits
 from treebound_cli.core.matrices import DenseMatrix, ExactMatrix, Matrix
 from treebound_cli.core.validity import Covariances
 from treebound_cli.inputs import cells, layout, long_form, numbers
-from treebound_cli.inputs.grid import Grid, check_trees
+from treebound_cli.inputs.grid import Grid
 from treebound_cli.inputs.layout import Layout
 from treebound_cli.inputs.numbers import Run
-from treebound_cli.inputs.rows import Row
+from treebound_cli.inputs.rows import Row, check_trees
 
 if TYPE_CHECKING:
     from treebound_cli.core.matrices import Doubles

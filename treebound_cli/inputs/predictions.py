@@ -10,8 +10,8 @@ from treebound_cli.core.moments import RowMoments
 from treebound_cli.core.refusal import Refusal, quoted
 from treebound_cli.inputs import blocks, cells, columns
 from treebound_cli.inputs.columns import Columns
-from treebound_cli.inputs.grid import Grid, check_trees
-from treebound_cli.inputs.rows import Row
+from treebound_cli.inputs.grid import Grid
+from treebound_cli.inputs.rows import Row, check_trees
 
 if TYPE_CHECKING:
     from treebound_cli.core.matrices import Doubles

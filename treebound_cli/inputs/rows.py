@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from treebound_cli.core import limits
 from treebound_cli.core.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -13,6 +14,15 @@ if TYPE_CHECKING:
 SPACES = " "
 ONE_COLUMN = "\n"  # as a delimiter, it splits no line
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|([^ \t\n]+)')
+
+
+def check_trees(count: int, evidence: str) -> None:
+    if count > limits.TREES:
+        raise Refusal(
+            f"{evidence}, and the limit is {limits.TREES:,} trees",
+            "use fewer trees, and extend the result with `treebound exchangeable --pool -B ...` "
+            "or, from per-tree predictions, `treebound estimate -B ...`",
+        )
 
 
 def split(line: str, delimiter: str) -> list[str]:

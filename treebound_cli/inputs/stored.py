@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from treebound_cli.core.refusal import Refusal, quoted
 from treebound_cli.inputs.cells import is_number
-from treebound_cli.inputs.rows import Form, Row, cell_text
+from treebound_cli.inputs.rows import Form, Row, cell_text, check_trees
 
 NPY_MAGIC = b"\x93NUMPY"
 WORKBOOK_MAGICS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -91,6 +91,7 @@ def _npy_rows(stream: BinaryIO) -> Iterator[Row]:
         cause = f"the .npy file holds {dtype} values in the shape {shape}; nothing is unpickled"
         raise Refusal(cause, fix)
     rows, columns = (*shape, 1, 1)[:2]
+    check_trees(min(rows, columns), f"the .npy file has the shape {shape}")
     step = rows if by_column else max(1, (1 << 18) // columns)
     for start in range(0, rows, step):
         count = min(step, rows - start)
@@ -114,7 +115,9 @@ def read_workbook(stream: BinaryIO, sheet: str | None) -> Form:
     from python_calamine import CalamineError, CalamineWorkbook
 
     def content(name: str) -> list[list[str]]:
-        found = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        found = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
         return [[cell_text(cell) for cell in row] for row in found]
 
     try:

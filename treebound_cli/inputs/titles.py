@@ -68,7 +68,9 @@ def without_titles(head: list[Row]) -> tuple[list[Row], list[int]]:
     pairs = zip(head, [*head[1:], None], strict=True)
     start = next((i for i, (row, below) in enumerate(pairs) if _is_data(row, below, width)), 0)
     above, data = head[:start], head[start:]
-    if not above or _numbers_columns(data[0], width):
+    if _numbers_columns(data[0], width):
+        if len(data) > 2 and len(data[1].cells) == 1 and not _values(data[1]):
+            above.append(data.pop(1))  # pandas prints the index's name on a line of its own
         return data, [row.line for row in above]
     headers = [row for row in above if _could_be_header(row, data, width, row is above[-1])]
     # Of two header rows, the one that tells the columns apart: not a row of units.

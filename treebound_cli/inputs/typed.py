@@ -10,9 +10,9 @@ from treebound_cli.core.refusal import Refusal
 from treebound_cli.core.validity import Covariances
 from treebound_cli.inputs import cells, expression, layout, printed
 from treebound_cli.inputs.cells import Notation
-from treebound_cli.inputs.grid import Grid, check_trees
+from treebound_cli.inputs.grid import Grid
 from treebound_cli.inputs.numbers import Run
-from treebound_cli.inputs.rows import Row
+from treebound_cli.inputs.rows import Row, check_trees
 
 
 def _in_range(values: Sequence[Fraction], place: str) -> Sequence[Fraction]:

@@ -36,7 +36,7 @@ class _Page:
         self.box = box.SQUARE if has_unicode() else box.ASCII2
 
     def styled(self, text: str, style: str) -> str:
-        if not style or self.console.color_system is None:
+        if not style or self.console.color_system is None or self.console.no_color:
             return text
         with self.console.capture() as captured:
             self.console.print(Text(text, style), end="", soft_wrap=True)
@@ -68,7 +68,7 @@ class _Page:
         table = Table(box=self.box, show_header=False, safe_box=False)
         table.add_column(width=min(labels, room), overflow="fold")
         if has_formulas:
-            table.add_column(width=formulas, style="dim")
+            table.add_column(width=formulas, style="" if self.console.no_color else "dim")
         table.add_column(width=values, no_wrap=True, style="cyan")
         for row in rows:
             table.add_row(*map(Text, row if has_formulas else row[::2]))

@@ -3,7 +3,14 @@
 import sys
 from fractions import Fraction
 
-from treebound_cli.core.digits import DOUBLE_DIGITS, Side, decimal_text, exact_text, is_rounded
+from treebound_cli.core.digits import (
+    DOUBLE_DIGITS,
+    Side,
+    decimal_text,
+    exact_text,
+    is_rounded,
+    whole_text,
+)
 from treebound_cli.core.values import Count, Value
 
 READABLE_DIGITS = 30  # a longer count is shown in scientific notation, unless all of it is wanted
@@ -38,15 +45,15 @@ def count_text(value: Value, longest: int | None = None) -> str | None:
 
 def number_text(value: Value, digits: int, side: Side = "nearest", exact: bool = False) -> str:
     """A number for a program to read: a count in full, and a fraction only if `exact`."""
-    whole = exact_text(value) if exact or isinstance(value, int | Count) else None
+    whole = exact_text(value) if exact or isinstance(value, (int, Count)) else None
     return whole or decimal_text(value, digits, side)
 
 
 def input_text(value: object, as_fraction: bool = False) -> str:
     """An option's value, exactly: as a decimal if it has a short one, unless `as_fraction`."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, int | Fraction):
+    if isinstance(value, int):
+        return str(value).lower() if isinstance(value, bool) else whole_text(value)
+    if isinstance(value, Fraction):
         if as_fraction or value.denominator == 1 or is_rounded(value, DOUBLE_DIGITS):
             return exact_text(value) or ""
         return decimal_text(value, DOUBLE_DIGITS)

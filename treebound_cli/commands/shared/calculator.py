@@ -86,17 +86,29 @@ def calculator(function: Callable[..., Result]) -> Callable[..., None]:
     options, groups = _declared(annotations)
     every_option = options | _declared({"output": Output})[0]
 
-    def bind(inputs: Mapping[str, Any]) -> Result:
-        arguments = dict(inputs)
-        for name, group in groups.items():
-            fields = {field: arguments.pop(field) for field in group._fields if field in arguments}
-            arguments[name] = group(**fields)
-        return function(**arguments)
+    def prepare(given: Mapping[str, list[Any]]) -> Callable[[Mapping[str, Any]], Result]:
+        """The function of one combination. What a sweep does not vary is put together once."""
+        owners = {name: key for key, group in groups.items() for name in group._fields}
+        first = {name: values[0] for name, values in given.items()}
+        fixed = {name: value for name, value in first.items() if name not in owners}
+        for key, group in groups.items():
+            fixed[key] = group(**{name: first[name] for name in group._fields if name in first})
+        varied = [(name, owners.get(name)) for name, values in given.items() if len(values) > 1]
+
+        def calculate(inputs: Mapping[str, Any]) -> Result:
+            arguments = fixed.copy()
+            for name, key in varied:
+                value = inputs[name]
+                arguments[key or name] = arguments[key]._replace(**{name: value}) if key else value
+            return function(**arguments)
+
+        return calculate
 
     def command(context: typer.Context, **_: Any) -> None:
         given = _given(every_option, context.params)
         output = Output(**{name: given.pop(name)[0] for name in Output._fields if name in given})
-        raise typer.Exit(sweep.answer(context.command.name or "", bind, options, given, output))
+        name = context.command.name or ""
+        raise typer.Exit(sweep.answer(name, prepare(given), options, given, output))
 
     parameters = list(_parameters(every_option))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from treebound_cli.commands.shared import averages
 from treebound_cli.commands.shared.files import FileOptions
+from treebound_cli.commands.shared.memo import repeats_last
 from treebound_cli.commands.shared.options import (
     NOT_NEGATIVE,
     flag,
@@ -66,6 +67,11 @@ class TreeOptions(NamedTuple):
     ] = False
 
 
+@repeats_last
+def _pair(v: Fraction, c: Fraction, is_correlation: bool) -> core.Pair:
+    return core.possible_pair(v, core.covariance_from(v, c) if is_correlation else c)
+
+
 class LikeTrees(NamedTuple):
     v: Term
     c: Term
@@ -85,14 +91,11 @@ class LikeTrees(NamedTuple):
         """What was computed from doubles must not pass for exact."""
         return float(value) if self.in_doubles else value
 
-    def at(self, trees: int) -> tuple[Fraction, Fraction]:
+    def at(self, trees: int) -> core.Pair:
         """v and c for this many trees, if a pair of trees can have them."""
         v = self.v.at(trees) if isinstance(self.v, OfTrees) else self.v
         c = self.c.at(trees) if isinstance(self.c, OfTrees) else self.c
-        if self.is_correlation:
-            c = core.covariance_from(v, c)
-        core.check_pair(v, c)
-        return v, c
+        return _pair(v, c, self.is_correlation)
 
     def functions(self) -> tuple["RationalFunction", "RationalFunction"]:
         from treebound_cli.core.polynomials import RationalFunction
@@ -125,19 +128,18 @@ class LikeTrees(NamedTuple):
     def plot(self, most: int, floor: Fraction | None) -> Curves:
         def variance(trees: int) -> Fraction | None:
             try:
-                v, c = self.at(trees)
-                core.check_size(v, c, trees)
+                return core.average_variance(self.at(trees), trees)
             except Refusal:
                 return None
-            return core.average_variance(v, c, trees)
 
-        return averages.against_trees(most, variance, lambda trees: self.at(trees)[0], floor)
+        return averages.against_trees(most, variance, lambda trees: self.at(trees).v, floor)
 
 
 def _missing(given: str, wanted: str) -> Refusal:
     return Refusal(f"{given} needs {wanted}", HOW_TO_GIVE)
 
 
+@repeats_last
 def resolve(options: TreeOptions, file: FileOptions) -> LikeTrees:
     v, c, rho, shared, noise, pool = options
     if v is None and c is None and rho is None and shared is None and noise is None:

@@ -18,6 +18,7 @@ from treebound_cli.core.refusal import Refusal
 
 DEFAULT_DELTA = Fraction(1, 20)
 UNIT_LOSS = Fraction(1)
+_DEFAULTS = {"delta": DEFAULT_DELTA, "max_loss": UNIT_LOSS}
 
 _PROBABILITY = ranged(lambda value: 0 < value < 1, "a probability between 0 and 1, such as 0.05")
 
@@ -94,5 +95,4 @@ def deviation(trees: TreeClass, delta: Fraction | None, max_loss: Fraction | Non
 
 def defaults(**given: Fraction | None) -> dict[str, Fraction]:
     """The defaults that were used, for those of delta and max_loss that the call needs."""
-    values = {"delta": DEFAULT_DELTA, "max_loss": UNIT_LOSS}
-    return {name: values[name] for name, value in given.items() if value is None}
+    return {name: _DEFAULTS[name] for name, value in given.items() if value is None}
