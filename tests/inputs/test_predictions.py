@@ -1,0 +1,149 @@
+import tracemalloc
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.inputs.test_matrix import saved
+from tests.support import as_csv, refusal, report, results, run
+from treebound_cli.inputs import fast
+
+TABLE = np.random.default_rng(0).normal(100, 20, (120, 6)).round(4)
+FRAME = pd.DataFrame(TABLE).add_prefix("tree_")
+NAMED = FRAME.set_axis([f"run {i}" for i in range(120)])
+EXPORTS = {
+    "bare": ("", as_csv(TABLE)),
+    "pandas": ("", pd.DataFrame(TABLE).to_csv()),
+    "pandas, header only": ("", pd.DataFrame(TABLE).to_csv(index=False)),
+    "pandas, index only": ("", FRAME.to_csv(header=False)),
+    "shuffled index": ("", FRAME.sample(frac=1, random_state=0).to_csv()),
+    "text index": ("", NAMED.to_csv()),
+    "text index, no header": ("", NAMED.to_csv(header=False)),
+    "counting id": ("", FRAME.to_csv(index_label="id")),
+    "quoted": ("", FRAME.to_csv(quoting=1)),
+    "semicolons": ("", FRAME.to_csv(sep=";", decimal=",")),
+    "no corner": ("", NAMED.to_csv(sep=" ", index_label=False)),
+    "print": ("", FRAME.to_string()),
+    "wrapped print": ("", FRAME.to_string(line_width=40)),
+    "title": ("", "Forest run 3, all trees\n\n" + FRAME.to_csv()),
+    "ignored last": ("--ignore y", FRAME.assign(y=7).to_csv()),
+    "ignored inside": (
+        "--ignore y --ignore z",
+        FRAME.iloc[:, :3].assign(y="a b", z=None).join(FRAME.iloc[:, 3:]).to_csv(),
+    ),
+    "comment header": (
+        "--ignore y",
+        saved(lambda f: np.savetxt(f, FRAME.assign(y=7), header=" ".join([*FRAME, "y"]))),
+    ),
+    "transposed": ("--transpose", FRAME.T.to_csv()),
+    "transposed with a response": ("--transpose --ignore y", FRAME.assign(y=7).T.to_csv()),
+    "npy": ("", saved(lambda file: np.save(file, TABLE))),
+    "xlsx": ("", saved(FRAME.to_excel)),
+    "json": ("", FRAME.to_json()),
+    "lists": ("", str(TABLE.tolist())),
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_exports(export):
+    options, content = EXPORTS[export]
+    found = results(f"estimate --rows datasets {options}", content)
+    assert (found["rows"], found["trees"]) == TABLE.shape
+    assert found["variance"] == pytest.approx(TABLE.mean(axis=1).var(ddof=1), rel=1e-10)
+
+
+@given(
+    st.sampled_from([name for name, (_, text) in EXPORTS.items() if isinstance(text, str)]),
+    st.data(),
+)
+def test_the_fast_path_reads_and_refuses_as_the_general_one(export, data):
+    options, text = EXPORTS[export]
+    at = data.draw(st.integers(0, len(text)))
+    damage = data.draw(
+        st.sampled_from(
+            ["", ",", ";", " ", "\t", "e999", "false", "]", '"', ".", "\n", ",1.7e308,"]
+        )
+    )
+    text = text[:at] + damage + text[at + data.draw(st.integers(0, 9)) :]
+    quick = run(f"estimate --rows datasets --json --digits 12 {options}", text)
+    with patch.object(fast, "doubles", return_value=None):
+        assert run(f"estimate --rows datasets --json --digits 12 {options}", text) == quick
+
+
+@pytest.mark.parametrize(
+    ("options", "text", "evidence"),
+    [
+        ("datasets", FRAME.assign(y=7).to_csv(), "--ignore 'y'"),
+        ("datasets", FRAME.assign(x1=7, x2=8).to_csv(), "'x1', 'x2'"),
+        ("datasets", FRAME.set_axis(range(500, 620)).to_csv(index_label="id"), "--ignore 'id'"),
+        ("datasets", "id,oak,ash\n7,2,3\n5,4,4\n9,6,1", "--ignore 'id'"),
+        ("datasets --transpose", FRAME.assign(y=7).T.to_csv(), "--ignore 'y'"),
+        ("datasets", EXPORTS["comment header"][1], "--ignore 'y'"),
+        ("datasets --ignore z", FRAME.to_csv(), "no column 'z'"),
+        ("datasets", NAMED.to_csv() + "Total,1,1,1,1,1,1\n", "Total"),
+        ("datasets", FRAME.to_csv(header=False) * 2, "--index"),
+        ("datasets", "0,1\n1,1\n0,0\n1,0", "--header"),
+        ("points --no-transpose", "0,1,1,0\n1,1,0,0", "--index"),
+        ("points", FRAME.T.add_prefix("point").to_csv(), "--transpose"),
+        ("points", "151,5\n98,25\n203,5", "--decimal"),
+        ("datasets", as_csv(TABLE) + "1,2,3\n", "line 121, column 4"),
+        ("datasets", as_csv(TABLE) + "1,2,3,4,5,6,7\n", "line 121, column 7"),
+        ("datasets", as_csv(TABLE) + "#N/A,2,3,4,5,6\n", "line 121, column 1"),
+        ("datasets", "4,x,2\n5,5,3\n6,2,2\n7,1,1", "line 1, column 2"),
+        ("datasets", ",5,2\n5,5,3\n6,2,2\n4,1,1", "--header"),
+        ("points", 'p\n4.5\n""\n7.5', "line 3"),
+        ("points", "V1,V2\nTRUE,FALSE\nTRUE,TRUE", "vote"),
+        ("points", "7.5", "two trees"),
+        ("reruns --group g", "g,t1,t2\na,1,2\na,3,5\nb,2,2", "'b' has one row"),
+        ("reruns --group g", "g,t1,t2\na,1,2\na,3,5\n,2,2", "line 4, column 1"),
+        ("datasets", "1e200,2\n-1e200,3\n5,5", "too large"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_refusals(options, text, evidence):
+    assert evidence in refusal(f"estimate --rows {options}", text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "7\n9\n14",
+        "pred\n7\n9\n14",
+        ",0\n0,7\n1,9\n2,14",
+        "[7, 9, 14]",
+        "[ 7.  9. 14.]",
+        "pred\n7,0\n9,0\n14,0".replace(",", "."),
+    ],
+)
+def test_a_single_column_is_one_forest(text):
+    assert results("estimate --rows points", text)["max_variance"] == pytest.approx(13 / 3)
+
+
+def test_each_point_has_a_row_with_its_label():
+    rows = report("estimate --rows points --target 10", NAMED.to_csv())["table"]["rows"]
+    assert [row[0] for row in rows] == list(NAMED.index)
+    assert [row[1]["value"] for row in rows] == pytest.approx(TABLE.mean(axis=1))
+    assert [row[3]["value"] for row in rows] == list(np.ceil(TABLE.var(axis=1, ddof=1) / 10))
+    assert "The 20 worst of 120" in run("estimate --rows points", NAMED.to_csv()).out
+
+
+def test_groups_may_be_text_in_any_order_or_a_row():
+    frame = FRAME.assign(set=["a", "b", "c"] * 40)
+    means = pd.Series(TABLE.mean(axis=1)).groupby(frame["set"])
+    for options, text in (("", frame.to_csv()), ("--transpose", frame.T.to_csv())):
+        found = results(f"estimate --rows reruns --group set {options}", text)
+        assert found["within"] == pytest.approx(means.var().mean())
+
+
+def test_rows_are_streamed():
+    content = (as_csv(np.random.default_rng(0).normal(size=(100, 500))) * 40).encode()
+    run("estimate --rows reruns", as_csv(TABLE))  # loads the modules
+    tracemalloc.start()
+    found = results("estimate --rows reruns", content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found["rows"] == 4000
+    assert peak < 4000 * 500 * 8 / 2
