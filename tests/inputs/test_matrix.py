@@ -173,6 +173,8 @@ def test_a_pipe_reads_as_a_file(name):
         "> cov(x)\n  a b\na 4 1\nb 1 4",
         ",a,b\n,kg,kg\na,4,1\nb,1,4",
         "a,4\nb,1,4",
+        ",a,b\n,-,-\na,4,1\nb,1,4",
+        ",A,B\na,4,1\nb,1,4",
         "4,1\n4",
         "4,1 # first\n1,4",
         "4\u00a0,1\n1,4",
@@ -289,6 +291,22 @@ def test_labels_survive_the_encoding(encoding):
         "variance --per-tree", ",\u00c4hre,\u00d6l\n\u00c4hre,4,1\n\u00d6l,1,4".encode(encoding)
     )
     assert [row[0] for row in found["table"]["rows"]] == ["\u00c4hre", "\u00d6l"]
+
+
+@given(
+    st.text(st.characters(categories=["L"]), min_size=1),
+    st.sampled_from(["", "# charset=cp1252\n"]),
+)
+def test_valid_utf_8_is_never_taken_for_a_code_page(label, comment):
+    text = f"{comment}Var1,Var2,Freq\nt{label},t{label},4\nt{label},b,\u22121\nb,b,4"
+    assert report("variance --per-tree", text)["table"]["rows"][0][0] == f"t{label}"
+
+
+def test_numbers_are_read_whatever_the_code_page():
+    assert (
+        results("variance", ",\u0403,\u044f\n\u0403,4,1\n\u044f,1,4".encode("cp1251"))["variance"]
+        == 2.5
+    )
 
 
 def test_the_result_says_how_the_file_was_read():

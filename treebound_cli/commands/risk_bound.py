@@ -16,6 +16,7 @@ from treebound_cli.core.refusal import Refusal
 from treebound_cli.core.values import Value
 from treebound_cli.result import Assumption, Quantity, Result, Step
 
+_LARGEST_DELTA = Fraction(999, 1000)  # nearer to 1, the tail is too flat to invert quickly
 _HOEFFDING = "min(1, r + sqrt((log(N) + log(2/delta))/(2*n)))"
 _ENTROPY = "largest(p, n*kl(r, p) <= log(N) - log(delta))"
 _BINOMIAL = "largest(p, P(Bin(n, p) <= k) >= delta*exp(-log(N)))"
@@ -126,6 +127,9 @@ def risk_bound(
     trees, level = described.resolve(), delta or tree_class.DEFAULT_DELTA
     if samples is None:
         raise Refusal("the bound needs the number of observations", "give it as -n 1000")
+    if level > _LARGEST_DELTA:
+        cause = f"delta = {brief(level)} is above this command's limit of {brief(_LARGEST_DELTA)}"
+        raise Refusal(cause, "delta is the chance of failure: give 0.05 for 95% confidence")
     training = _training_risk(samples, errors, empirical_risk)
     if fitted_leaves:
         _check_fitted(trees, fitted_leaves)

@@ -73,7 +73,7 @@ def _of_class(deviation: Deviation, n: int, spacing: Fraction | None) -> Result:
     total = plus(epsilon, 2 * h)
     sharp = plus(deviation.with_labels(sharp_points).epsilon(n), grids.sharp_shift(sharp_points))
     search = Step(
-        f"A search over the grids finds the least bound at q = {points}",
+        f"A search over the grids finds the least bound at q = {brief(points)}",
         "h",
         "1/(q - 1)",
         {"q": points},

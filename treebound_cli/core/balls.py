@@ -12,7 +12,6 @@ from treebound_cli.core.wide import from_fmpq, to_fmpq
 
 # The first is what `enclose` uses for ordinary output, so one evaluation serves both.
 PRECISIONS = (90, 400, 1_600, 6_400)
-LARGEST_SOLUTION = 10**limits.SOLUTION_EXPONENT
 
 
 class Ball(Real):
@@ -76,9 +75,9 @@ def reaches(value: Certified, level: Certified) -> bool:
     return True
 
 
-def _too_large() -> Refusal:
+def _too_large(exponent: int) -> Refusal:
     return Refusal(
-        f"the answer is beyond the limit of 10^{limits.SOLUTION_EXPONENT}",
+        f"the answer is beyond the limit of 10^{exponent}",
         "choose a target that a real sample could meet",
     )
 
@@ -87,8 +86,8 @@ def ceiling(value: Ball) -> int:
     """The least whole number, from 1 on, that is provably at least the value."""
     for bits in PRECISIONS:
         enclosed = value.at(bits)
-        if bits > PRECISIONS[0] and enclosed > LARGEST_SOLUTION:
-            raise _too_large()
+        if bits > PRECISIONS[0] and enclosed > 10**limits.SOLUTION_EXPONENT:
+            raise _too_large(limits.SOLUTION_EXPONENT)
         if enclosed.rad() < 1 and (whole := enclosed.ceil().unique_fmpz()) is not None:
             return max(1, int(whole))
     return int(enclosed.upper().ceil().fmpz())
@@ -96,13 +95,13 @@ def ceiling(value: Ball) -> int:
 
 def least(holds: Callable[[int], bool], start: int = 1) -> int:
     """The least whole number from `start` on for which `holds`, which must then stay true."""
-    below, above = start - 1, start
+    below, above, largest = start - 1, start, 10**limits.SEARCH_EXPONENT
     while not holds(above):
-        if above >= LARGEST_SOLUTION:
-            raise _too_large()
+        if above >= largest:
+            raise _too_large(limits.SEARCH_EXPONENT)
         below, above = (
             above,
-            min(above * max(4, above >> above.bit_length() // 2), LARGEST_SOLUTION),
+            min(above * max(4, above >> above.bit_length() // 2), largest),
         )
     while above - below > 1:
         far_apart = above > 4 * below > 0

@@ -50,7 +50,7 @@ def components(rows: RowMoments) -> Components:
     return Components(spread(rows.offsets, within), within, rows.trees)
 
 
-def trees_needed(within: float, target: Fraction, floor: float = 0.0) -> int | None:
+def trees_needed(within: float, target: Fraction, floor: float = 0.0) -> float | None:
     """The fewest trees with floor + W/B <= target; None if there are none."""
     room = target - Fraction(floor) if floor else target
     if not within:
@@ -58,6 +58,8 @@ def trees_needed(within: float, target: Fraction, floor: float = 0.0) -> int | N
     if room <= _NOISE * floor:
         return None
     needed = Fraction(within) / room
+    if needed > 10**13:  # a count would claim more digits than a double has
+        return float(needed)
     # The last bit of a double must not turn exactly 30 trees into 31.
     nearest = round(needed)
     return max(1, nearest if abs(needed - nearest) < needed / 10**13 else math.ceil(needed))

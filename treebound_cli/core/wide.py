@@ -34,6 +34,9 @@ def from_fmpq(value: fmpq) -> Fraction:
 
 def _in_flint(operation: Callable[[Any, Any], Any], swapped: bool = False) -> Any:
     def method(self: "Wide", other: object) -> object:
+        if isinstance(other, float):
+            exact = method(self, Fraction(other))
+            return float(exact) if isinstance(exact, Fraction) else exact
         if not isinstance(other, Fraction | int):
             return NotImplemented
         pair = (to_fmpq(other), self.twin) if swapped else (self.twin, to_fmpq(other))

@@ -75,7 +75,7 @@ def _has_header(names: list[str], runs: list[Run]) -> bool:
         repeats_index = size > 1 and names == [run.first for run in runs[1:]]
         return not is_data and len(names) == size and (cells.counts(names) or repeats_index)
     if not corner or not any(map(cells.is_number, names[1:])):
-        return size > 0 and (not corner or any(map(cells.is_label, names)))
+        return (not corner and size > 0) or any(map(cells.is_label, names))
     # Text, then numbers: a corner and numeric labels, or the first row of an indexed matrix.
     return cells.is_label(corner) and max(run.stop for run in runs) <= len(runs)
 
@@ -125,6 +125,8 @@ def _match(grid: Grid, columns: list[str], body: list[Run]) -> tuple[list[str], 
     """The trees' labels, and the place of each row among the columns."""
     rows = [run.first for run in body]
     keys, row_keys = ([unicodedata.normalize("NFC", s) for s in side] for side in (columns, rows))
+    if set(keys) != set(row_keys):
+        keys, row_keys = ([key.casefold() for key in side] for side in (keys, row_keys))
     in_order = list(range(len(rows)))
     if set(keys) != set(row_keys) and (_merely_counts(rows) or _merely_counts(columns)):
         named = columns if _merely_counts(rows) else rows

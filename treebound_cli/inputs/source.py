@@ -5,13 +5,14 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from math import inf
 from typing import Any, BinaryIO, cast
 
 from treebound_cli.core.refusal import Refusal, quoted
 from treebound_cli.inputs import progress
 
 _CHUNK = 1 << 17
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the first that fits is taken
 
 
 class Source(io.RawIOBase):
@@ -39,7 +40,10 @@ class Source(io.RawIOBase):
         """The text's beginning, and all of it as a stream, both with \\n for any line end."""
         from charset_normalizer import from_bytes
 
-        match = from_bytes(self.head, cp_isolation=_ENCODINGS, threshold=float("inf")).best()
+        fits = from_bytes(
+            self.head, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        )
+        match = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
         if match is None or "\0" in str(match):
             raise Refusal(
                 "this is not text in UTF-8, UTF-16 with a BOM or a Windows code page, nor an "

@@ -12,7 +12,7 @@ from treebound_cli.inputs.rows import Form, Row, cell_text, check_trees
 
 NPY_MAGIC = b"\x93NUMPY"
 WORKBOOK_MAGICS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-JSON_OBJECTS = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
+JSON_OBJECTS = re.compile(r'\s*(?:(?:```|//|#).*\n\s*)?(?:\[\s*)?\{\s*["}]')
 _JSON_FIX = "save nested lists, or use pandas' to_json"
 
 

@@ -18,6 +18,9 @@ def _is_data(row: Row, below: Row | None, width: int) -> bool:
     filled, values = _filled(row), _values(row)
     if not values:
         return False
+    is_unlabelled = not row.cells[0] and below is not None and cells.is_label(below.cells[0])
+    if is_unlabelled and not any(map(cells.is_number, filled)):
+        return False  # a row of units, with dashes where there are none
     if below is None or not filled or not cells.is_label(filled[0]):
         return not _is_prose(row) or below is None
     if _is_prose(row):

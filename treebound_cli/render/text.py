@@ -9,7 +9,6 @@ from treebound_cli.core.digits import (
     decimal_text,
     exact_text,
     is_rounded,
-    whole_text,
 )
 from treebound_cli.core.values import Count, Value
 
@@ -51,10 +50,11 @@ def number_text(value: Value, digits: int, side: Side = "nearest", exact: bool =
 
 def input_text(value: object, as_fraction: bool = False) -> str:
     """An option's value, exactly: as a decimal if it has a short one, unless `as_fraction`."""
-    if isinstance(value, int):
-        return str(value).lower() if isinstance(value, bool) else whole_text(value)
-    if isinstance(value, Fraction):
-        if as_fraction or value.denominator == 1 or is_rounded(value, DOUBLE_DIGITS):
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, (int, Fraction)):
+        is_plain = value.denominator == 1 and value.numerator.bit_length() < 64
+        if is_plain or as_fraction or is_rounded(value, DOUBLE_DIGITS):
             return exact_text(value) or ""
         return decimal_text(value, DOUBLE_DIGITS)
     if type(value) is tuple:

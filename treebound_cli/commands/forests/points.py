@@ -49,7 +49,7 @@ def _table(found: Predictions, target: Fraction | None) -> Table:
     return Table(columns, rows, worst, caption)
 
 
-def _plot(worst: float, typical: float, most: int) -> Curves:
+def _plot(worst: float, typical: float, most: float) -> Curves:
     sizes = averages.forest_sizes(most)
     curves = [
         Curve("Worst point", [(b, worst / b) for b in sizes]),

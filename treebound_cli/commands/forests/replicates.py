@@ -83,7 +83,7 @@ def _ends(key: str, label: str, interval: Interval | None) -> list[Quantity]:
     ]
 
 
-def _steps(parts: Components, goal: Fraction | None, needed: int | None) -> list[Step]:
+def _steps(parts: Components, goal: Fraction | None, needed: float | None) -> list[Step]:
     values: dict[str, Value] = {"S": parts.observed, "W": parts.within, "B": parts.trees}
     values |= {"c": parts.covariance, "floor": parts.floor, "t": float(goal or 0)}
     steps = [
@@ -119,7 +119,7 @@ def _steps(parts: Components, goal: Fraction | None, needed: int | None) -> list
     return [*steps, Step("Solve floor + W/B <= t, and round up", "B", formula, values, needed)]
 
 
-def _plot(parts: Components, floors: Interval | None, most: int) -> Curves:
+def _plot(parts: Components, floors: Interval | None, most: float) -> Curves:
     floor, within = parts.floor, parts.within
     low, high = floors or (0, math.inf)
     return averages.against_trees(
@@ -156,7 +156,9 @@ def answer(
     stated = f"the intervals are at the level {brief(level)}"
     return Result(
         "variance" if goal is None else "trees_needed",
-        title if goal is None else f"Trees needed for a variance of {brief(float(goal))}",
+        title
+        if goal is None
+        else f"Trees needed for a variance of {brief(float(goal) if target is None else target)}",
         [
             Quantity("trees_needed", "Trees needed", "ceil(W/(t - floor))", needed),
             Quantity("variance", "Variance, observed", "S", parts.observed),

@@ -63,14 +63,14 @@ def variance_mistakes(variance: Number, independent: Number, trees: int | None) 
     ]
 
 
-def forest_sizes(most: int) -> list[int]:
+def forest_sizes(most: float) -> list[int]:
     """From 1 to `most`, evenly on a logarithmic axis."""
-    most = min(most, 10**300)
+    most = int(min(most, 10**300))
     return sorted({min(most, round(most ** (step / 120))) for step in range(121)} | {most})
 
 
 def against_trees(
-    most: int,
+    most: float,
     variance: Callable[[int], Number | None],
     tree_variance: Callable[[int], Number] | None,
     floor: Number | None,
