@@ -3,15 +3,10 @@ import shutil
 
 import pytest
 
+from tests.manual import SCRIPTS
 from tests.support import ROOT, run, shell
 from tests.terminal import Terminal
 
-SCRIPTS = {
-    "bash": "treebound.bash",
-    "zsh": "_treebound",
-    "fish": "treebound.fish",
-    "powershell": "treebound.ps1",
-}
 COMPLETIONS = {
     "treebound cou": "count-trees",
     "treebound --vers": "--version",

@@ -68,7 +68,7 @@ def _cell(content: Cell) -> str:
 def _tabular(columns: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """In pieces, since a tabular cannot run over a page."""
     for start in range(0, len(rows), _ROWS_A_PAGE):
-        yield r"\begin{center}\renewcommand{\arraystretch}{1.3}"
+        yield r"\begin{center}\renewcommand{\arraystretch}{1.5}"
         yield rf"\begin{{tabular}}{{{columns}}}"
         yield rf"\hline {' & '.join(headings)} \\ \hline"
         yield from (rf"{' & '.join(row)} \\" for row in rows[start : start + _ROWS_A_PAGE])

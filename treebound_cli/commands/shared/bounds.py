@@ -67,7 +67,7 @@ def count_steps(trees: Trees, name: str = "N") -> list[Step]:
         return f"C[{m - 1}]*J**{m - 1}*q**{m}", {f"C[{m - 1}]": shapes, **known}
 
     each_size = Step(
-        "A tree with m leaves has one of C_(m-1) shapes (a Catalan number), a rule at each of "
+        "A tree with m leaves has a shape (the Catalan numbers C count these), a rule at each of "
         "its m - 1 splits, and a label at each leaf",
         "t[m]",
         "C[m-1]*J**(m-1)*q**m == binom(2*m-2, m-1)/m*J**(m-1)*q**m",
