@@ -44,8 +44,8 @@ def reference():
     def section(name):
         return f"## {name or 'treebound'}\n\n```text\n{run(f'{name} --help').out}```\n"
 
-    opening = "# Commands\n\nThis page is each command's `--help`. [Usage](usage.md) has what they share.\n"
-    return "\n".join([opening, *map(section, ("", *app.COMMANDS))])
+    opening = "This page is each command's `--help`. [Usage](usage.md) has what they share.\n"
+    return "\n".join(["# Commands\n", opening, *map(section, ("", *app.COMMANDS))])
 
 
 def help_examples(name):
