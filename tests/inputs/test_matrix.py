@@ -111,6 +111,16 @@ EXPORTS = {
     "print": lambda f: f.to_string(),
     "wrapped print": lambda f: f.to_string(line_width=40),
     "named axes": lambda f: f.rename_axis(index="tree").to_string(),
+    "both axes named, wrapped": lambda f: f.rename_axis(index="a", columns="b c").to_string(
+        line_width=40
+    ),
+    "spaced names, wrapped": lambda f: (
+        f.add_prefix("my ").add_prefix("my ", axis=0).to_string(line_width=50)
+    ),
+    "lower print, wrapped": lambda f: f.where(np.tril(f == f)).to_string(na_rep="", line_width=40),
+    "upper print, wrapped": lambda f: f.where(np.triu(f == f)).to_string(na_rep="", line_width=40),
+    "ruled": lambda f: f.to_markdown(tablefmt="grid", floatfmt=".6f"),
+    "psql": lambda f: f.to_markdown(tablefmt="psql", floatfmt=".6f"),
     "markdown": lambda f: f.to_markdown(floatfmt=".6f"),
     "numpy print": lambda f: np.array2string(f.to_numpy(), threshold=10**6),
     "numpy repr": lambda f: (
@@ -190,6 +200,10 @@ def test_a_pipe_reads_as_a_file(name):
         "\\begin{array}{cc} \\frac{8}{2} & 1 \\\\ 1 & 4 \\end{array}",
         '{"cov": [[4, 1], [1, 4]]}',
         "4 , 1\n1 , 4\n\x1a",
+        "     Cov\n4.0  1.0\n1.0  4.0",
+        " 4.0 1.0\n1.00 4.0",
+        "-----  -----\n4      1\n1      4\n-----  -----",
+        str(pd.DataFrame([[2.5]])),
     ],
 )
 def test_ways_to_write_one_matrix(text):
@@ -203,6 +217,8 @@ def test_ways_to_write_one_matrix(text):
         "1 200,5;\u2212100\n\u2212100;1\u00a0200,5",
         '"1200,5",-100\n-100,"1200,5"',
         "1'200.5\t(100)\n(100)\t1'200.5",
+        "900 200.5\n200.5 900",
+        "900 200\n200 901",
     ],
 )
 def test_ways_to_write_a_number(text):

@@ -14,12 +14,21 @@ from treebound_cli.inputs import fast
 TABLE = np.random.default_rng(0).normal(100, 20, (120, 6)).round(4)
 FRAME = pd.DataFrame(TABLE).add_prefix("tree_")
 NAMED = FRAME.set_axis([f"run {i}" for i in range(120)])
+SHUFFLED = FRAME.sample(frac=1, random_state=0)
 EXPORTS = {
     "bare": ("", as_csv(TABLE)),
     "pandas": ("", pd.DataFrame(TABLE).to_csv()),
     "pandas, header only": ("", pd.DataFrame(TABLE).to_csv(index=False)),
     "pandas, index only": ("", FRAME.to_csv(header=False)),
-    "shuffled index": ("", FRAME.sample(frac=1, random_state=0).to_csv()),
+    "shuffled index": ("", SHUFFLED.to_csv()),
+    "shuffled, no corner": ("", SHUFFLED.to_csv(index_label=False)),
+    "shuffled, no corner, spaces": ("", SHUFFLED.to_csv(sep=" ", index_label=False)),
+    "shuffled print": ("", SHUFFLED.set_axis(list("abcdef"), axis=1).to_string()),
+    "shuffled print, stripped": ("", SHUFFLED.to_string().strip()),
+    "print with spaced names": ("", NAMED.add_prefix("my ").to_string(line_width=40)),
+    "two header rows": ("", pd.concat({"rf": pd.DataFrame(TABLE)}, axis=1).to_csv(index=False)),
+    "unnamed trees": ("--ignore y", "y,,,,,,\n" + as_csv(np.c_[TABLE[:, 0] + 7, TABLE])),
+    "ids, said to be so": ("--index", SHUFFLED.to_csv(header=False)),
     "text index": ("", NAMED.to_csv()),
     "text index, no header": ("", NAMED.to_csv(header=False)),
     "counting id": ("", FRAME.to_csv(index_label="id")),
@@ -84,7 +93,17 @@ def test_the_fast_path_reads_and_refuses_as_the_general_one(export, data):
         ("datasets", EXPORTS["comment header"][1], "--ignore 'y'"),
         ("datasets --ignore z", FRAME.to_csv(), "no column 'z'"),
         ("datasets", NAMED.to_csv() + "Total,1,1,1,1,1,1\n", "Total"),
+        ("datasets", pd.concat([FRAME, FRAME.agg(["std", "max"])]).to_csv(), "line 122 is a 'std'"),
         ("datasets", FRAME.to_csv(header=False) * 2, "--index"),
+        ("datasets", SHUFFLED.to_csv(header=False), "--index"),
+        ("datasets", as_csv(np.c_[range(120), TABLE.round()]), "--index"),
+        ("datasets", as_csv(np.r_[[range(3)], TABLE[:6, :3]]), "--header"),
+        ("datasets", pd.DataFrame(TABLE).drop(columns=1).to_csv(index=False), "--header"),
+        ("datasets", "11,12,13\n" + as_csv(TABLE[:, :3] > 100), "--header"),
+        ("datasets", "run,tree,pred\n7,0,2.5\n7,1,4\n9,0,1\n9,1,3", "Pivot"),
+        ("datasets", "a,b,y\n7,2,3\n5,4,4\n9,6,1", "--ignore 'y'"),
+        ("points", pd.DataFrame(TABLE).add_prefix("point_").to_csv(), "--transpose"),
+        ("points", pd.DataFrame(TABLE).add_prefix("column_").to_csv(), "--transpose"),
         ("datasets", "0,1\n1,1\n0,0\n1,0", "--header"),
         ("points --no-transpose", "0,1,1,0\n1,1,0,0", "--index"),
         ("points", FRAME.T.add_prefix("point").to_csv(), "--transpose"),
@@ -115,11 +134,23 @@ def test_refusals(options, text, evidence):
         ",0\n0,7\n1,9\n2,14",
         "[7, 9, 14]",
         "[ 7.  9. 14.]",
+        str(list(np.array([7.0, 9, 14]))),
+        pd.Series([7, 9, 14]).to_json(),
         "pred\n7,0\n9,0\n14,0".replace(",", "."),
     ],
 )
 def test_a_single_column_is_one_forest(text):
     assert results("estimate --rows points", text)["max_variance"] == pytest.approx(13 / 3)
+
+
+@pytest.mark.parametrize("text", ["400 100\n150 450\n130 310", "x,y,z\n4,1,745\n5,5,890\n2,0,658"])
+def test_small_tables_that_could_be_mistaken(text):
+    assert results("estimate --rows datasets", text)["variance"] == pytest.approx(4900 / 3)
+
+
+def test_equal_row_means_have_no_skewness():
+    notes = report("estimate --rows reruns", "0.1,0.2,0.3\n0.3,0.2,0.1\n0.2,0.3,0.1")["notes"]
+    assert notes and not any("skew" in note for note in notes)
 
 
 def test_each_point_has_a_row_with_its_label():

@@ -83,7 +83,6 @@ def intervals(rows: RowMoments, whole: Components, tail: float) -> Intervals | N
 
 
 def skewness(rows: RowMoments) -> float:
-    """Of the row means, whose normality the intervals assume."""
+    """Of the row means, whose normality the intervals assume. They must differ."""
     deviations = rows.offsets - rows.offsets.mean()
-    scale = deviations.std()
-    return float(((deviations / scale) ** 3).mean()) if scale else 0.0
+    return float(((deviations / deviations.std()) ** 3).mean())

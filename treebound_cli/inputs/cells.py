@@ -1,6 +1,7 @@
 """What a cell holds: a number in some notation, a mark for a missing value, or a label."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -28,6 +29,14 @@ MISSING = frozenset(
 )
 ELLIPSES = frozenset(["..", "...", "\u2026", "\u22ee", "\u22ef", "\u22f1"])
 FAILED = re.compile(r"[+-]?(?:inf|infinity|\u221e)|#(?:[a-z/0]+[!?]|#+)|err:\d+", re.IGNORECASE)
+
+DECORATION = re.compile(r"```\w*|\[\d+ rows x \d+ columns\]|\x1a|(?=.*[-=]{5})[-=+|: ]+")
+NEVER_A_TREE = re.compile(
+    r"(\w+_)?id|index|seed|fold|(re)?run|rep(licate)?|data_?set|point|tree|estimator"
+    r"|y(_true|_test)?|target|label|truth|actual|response|total|mean|average",
+    re.IGNORECASE,
+)
+_NUMBERED = re.compile(r"(.*?)\d+(\D*)", re.DOTALL)
 
 
 class Notation(NamedTuple):
@@ -79,6 +88,17 @@ def counts(cells: Sequence[str]) -> bool:
     if not cells or cells[0] not in ("0", "1"):
         return False
     return all(cell == str(i) for i, cell in enumerate(cells, int(cells[0])))
+
+
+def stem(name: str) -> tuple[str, ...] | None:
+    """What tree_7 has in common with tree_8."""
+    found = _NUMBERED.fullmatch(name) if len(name) < 200 else None
+    return found.groups() if found else None
+
+
+def shared_stem(names: Sequence[str]) -> tuple[str, ...] | None:
+    stems = Counter(filter(None, map(stem, names))).most_common(1)
+    return stems[0][0] if stems and stems[0][1] > 1 else None
 
 
 def to_float(number: str) -> float:

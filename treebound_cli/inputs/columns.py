@@ -2,17 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from treebound_cli.core.refusal import Refusal, quoted
 from treebound_cli.inputs import cells
+from treebound_cli.inputs.cells import NEVER_A_TREE, shared_stem, stem
 from treebound_cli.inputs.grid import Grid
-from treebound_cli.inputs.rows import SPACES, Row
+from treebound_cli.inputs.rows import SPACES, Row, split
 
-_NUMBERED = re.compile(r"(.*?)\d+(\D*)", re.DOTALL)
 _INDEX_NAME = re.compile(r"|Unnamed: 0|\.\.\.1|index|_row")
-_NEVER_A_TREE = re.compile(r"id|index|seed|target|label|y_true|total|mean|average", re.IGNORECASE)
 _VOTES = {"0", "1", "0.0", "1.0"}
 
 
@@ -24,27 +23,18 @@ class Columns(NamedTuple):
     index_counts: bool  # taken for an index only because it counts, so it must go on counting
 
 
-def stem(name: str) -> tuple[str, ...] | None:
-    """What tree_7 has in common with tree_8."""
-    found = _NUMBERED.fullmatch(name) if len(name) < 200 else None
-    return found.groups() if found else None
-
-
-def shared_stem(names: Sequence[str]) -> tuple[str, ...] | None:
-    stems = Counter(filter(None, map(stem, names))).most_common(1)
-    return stems[0][0] if stems and stems[0][1] > 1 else None
-
-
 def check_all_trees(names: Sequence[str], kind: str) -> None:
     """An id or a response must never be averaged in as a tree."""
     common = shared_stem(names)
-    strays = [n for n in names if (stem(n) != common if common else _NEVER_A_TREE.fullmatch(n))]
-    if strays:
+    strays = [n for n in names if (stem(n) != common if common else NEVER_A_TREE.fullmatch(n))]
+    if strays and not (strays == ["y"] and "z" in names):  # trees may be called x, y and z
         listing = ", ".join(map(quoted, strays[:5])) + ", ..." * (len(strays) > 5)
         raise Refusal(
-            f"the {kind} {listing} {'is' if len(strays) == 1 else 'are'} not named like the others",
+            f"the {kind}s {listing} are not named like trees"
+            if len(strays) > 1
+            else f"the {kind} {listing} is not named like a tree",
             f"leave out what is not a prediction with --ignore {quoted(strays[0])}, or group "
-            "reruns by their data set with --group",
+            "reruns by their data set with --group. Pivot a long table to a column for each tree",
         )
     name, uses = Counter(names).most_common(1)[0]
     if common and uses > 1:
@@ -57,6 +47,23 @@ def _could_be_data(grid: Grid, row: Row, option: str) -> Refusal:
         f"{what} could be labels or predictions: it starts with {quoted(row.cells[0])}",
         f"say which with --{option} or --no-{option}",
     )
+
+
+def _look_like_ids(grid: Grid, line: Sequence[str], rows: Sequence[Row]) -> bool:
+    """Whether a first row or column has distinct whole numbers that chance does not explain."""
+
+    def values(found: Iterable[str]) -> list[float]:
+        return [cells.to_float(number) for number in map(grid.notation.number, found) if number]
+
+    ids = values(line[:100])
+    if len(set(ids)) < max(3, len(line[:100])) or not all(map(float.is_integer, ids)):
+        return False
+    others = values(cell for row in rows[:20] for cell in row.cells[1:20])
+    whole = 0 if set(others) <= {0, 1} else sum(map(float.is_integer, others))
+    share = (whole + 1) / (len(others) + 1)
+    if cells.counts([f"{number:.0f}" for number in ids]):
+        return len(ids) >= 5 or share < 0.2
+    return share < 0.2 and share ** len(ids) < 1e-4
 
 
 def _has_header(grid: Grid) -> bool:
@@ -73,6 +80,8 @@ def _has_header(grid: Grid) -> bool:
             raise _could_be_data(grid, first, "header")
         return True
     if corner and not cells.is_label(corner):
+        if below and _look_like_ids(grid, first.cells, below):
+            raise _could_be_data(grid, first, "header")
         return False
     if len(values) < len(first.cells) - 1 or not below:
         return False
@@ -95,6 +104,8 @@ def _has_index(
     if all(map(cells.is_label, firsts)):
         return not is_tree
     if not cells.counts(firsts):
+        if common is None and _look_like_ids(grid, firsts, data):
+            raise _could_be_data(grid, data[0], "index")
         return False
     votes = all(_VOTES.issuperset(row.cells) for row in data)
     if is_tree or (common is None and (votes or len(data) == 1)):
@@ -108,6 +119,11 @@ def _names_in_comment(grid: Grid) -> list[str] | None:
         return None
     names = grid.comment.cells
     return names if len(names) == len(grid.head[0].cells) and shared_stem(names) else None
+
+
+def _cell_count(row: Row) -> int:
+    """With the empty cells at its end: R's cbind(y, trees) names only the first column."""
+    return len(split(row.content, row.delimiter) if isinstance(row.content, str) else row.content)
 
 
 def find(grid: Grid, claimed: Sequence[str]) -> Columns:
@@ -124,8 +140,11 @@ def find(grid: Grid, claimed: Sequence[str]) -> Columns:
     firsts = [row.cells[0] for row in data]
     if names is not None:
         is_index = grid.has_index or all(map(cells.is_label, firsts)) or cells.counts(firsts)
+        is_index = is_index or (all(map(str.isdigit, firsts)) and len(set(firsts)) == len(data) > 2)
         if len(names) == width - 1 and (is_index or data[0].delimiter == SPACES):
             names = ["", *names]  # R and pandas print no corner cell
+        elif header and len(names) < width == _cell_count(grid.head[0]):
+            names = [*names, *map(str, range(len(names) + 1, width + 1))]
         width = len(names)
     name = names[0] if names else None
     if grid.has_index is not None:

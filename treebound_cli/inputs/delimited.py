@@ -14,7 +14,6 @@ NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "s
 _DIGIT = re.compile("[0-9]")
 _FIRST_CELL = re.compile(r"[^,;|\s]*")
 _END_COMMENT = re.compile(r'\s#\s[^"]*$')
-_DECORATION = re.compile(r"```\w*|\[\d+ rows x \d+ columns\]|\x1a")
 
 
 def is_comment(line: str) -> bool:
@@ -47,7 +46,7 @@ def _fit(lines: list[str], delimiter: str) -> tuple[float, int]:
 
 
 def find_delimiter(sample: str, decimal: str | None) -> str:
-    lines = [line.strip(" ") for line in sample.split("\n")[:40]]
+    lines = [line.lstrip(" ") for line in sample.split("\n")[:40]]
     lines = [line[:300] for line in lines if line and not is_comment(line)]
     lines = [line[: line.rindex('"')] if line.count('"') % 2 else line for line in lines]
     text = "\n".join(lines)
@@ -59,7 +58,7 @@ def find_delimiter(sample: str, decimal: str | None) -> str:
     fits = {delimiter: _fit(lines, delimiter) for delimiter in candidates}
     best = max(fits, key=fits.__getitem__, default=ONE_COLUMN)
     # A title may split when the numbers below it do not.
-    alone = 0 if best == "," else sum(map(cells.is_number, lines))
+    alone = 0 if best == "," else sum(cells.is_number(x) for x in lines[1:] if " " not in x)
     return best if fits and fits[best] > (alone, 0) else ONE_COLUMN
 
 
@@ -98,7 +97,7 @@ def _rows(lines: Iterable[str], delimiter: str, comments: list[Row]) -> Iterator
                 continue
             if "max.print" in text[:60]:
                 raise cells.truncated(f"line {number}")
-            if not text.strip(filler) or _DECORATION.fullmatch(text):
+            if not text.strip(filler) or cells.DECORATION.fullmatch(text):
                 continue
             if "#" in text:
                 line = _END_COMMENT.sub("", line)

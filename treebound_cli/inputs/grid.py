@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from treebound_cli.core import limits
 from treebound_cli.core.refusal import Refusal
-from treebound_cli.inputs import cells, delimited, printed, stored, titles
+from treebound_cli.inputs import aligned, cells, delimited, printed, stored, titles
 from treebound_cli.inputs.cells import Notation
 from treebound_cli.inputs.rows import SPACES, Form, Row, check_trees
 from treebound_cli.inputs.source import Source
@@ -129,8 +129,9 @@ def read(source: Source, hints: Hints, is_matrix: bool) -> Grid:
             (_shifted(row, margin) for row in rest),
         )
     reading = [form.name]
-    if form.delimiter == SPACES and is_matrix:
-        head = printed.with_spaced_labels(head)
+    if form.delimiter == SPACES:
+        head, rest = aligned.by_position(head, rest)
+        head = aligned.with_spaced_labels(head) if is_matrix else head
     if form.has_header is None:
         head, skipped = titles.without_titles(head)
         if skipped:
@@ -147,7 +148,7 @@ def read(source: Source, hints: Hints, is_matrix: bool) -> Grid:
         has_index = len(head) > 1 and cells.counts([row.cells[0] for row in head])
         check_trees(len(head[0].cells) - has_index, f"a row has {len(head[0].cells):,} columns")
     if form.delimiter == SPACES:
-        head, rest = printed.unwrapped(head, rest)
+        head, rest = aligned.unwrapped(head, rest)
     if hints.decimal is not None:
         notation = Notation(hints.decimal, known=True)
     else:

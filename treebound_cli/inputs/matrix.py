@@ -35,7 +35,8 @@ def _gather(grid: Grid) -> tuple[list[Run], list[Row]]:
 
 
 def _is_footnote(run: Run) -> bool:
-    return run.stop == 1 and " " in run.first and cells.is_label(run.first)
+    words = run.first.split()
+    return run.stop == 1 and len(words) > 1 and any(map(cells.is_label, words))
 
 
 def _printed(grid: Grid, rows: list[Row], found: Layout) -> Printed:

@@ -16,7 +16,8 @@ from treebound_cli.inputs.rows import Row, check_trees
 if TYPE_CHECKING:
     from treebound_cli.core.matrices import Doubles
 
-_SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average", re.IGNORECASE)
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "std", "sd", "variance"}
+_NOT_A_TREE_NAME = re.compile(r"(point|sample|obs|test|row|col)[a-z]*[ _.]?\d+", re.IGNORECASE)
 _TREE_NAME = re.compile(r"(tree|estimator)", re.IGNORECASE)
 
 
@@ -41,7 +42,7 @@ def _is_transposed(found: Columns, numeric: list[int], choices: Choices) -> bool
     if len(numeric) == 1:
         return True  # a single column is one forest
     names = [found.names[i] for i in numeric] if found.names else []
-    names_trees = any(map(cells.is_label, names))
+    names_trees = any(cells.is_label(n) and not _NOT_A_TREE_NAME.fullmatch(n) for n in names)
     rows_name_trees = found.has_index and _TREE_NAME.match(found.data[0].cells[0])
     if rows_name_trees and not (names and _TREE_NAME.match(names[0])):
         cause = f"the rows have names such as {quoted(found.data[0].cells[0])}"
@@ -112,11 +113,10 @@ class _Reader:
                         f"until {quoted(label)}",
                         "say whether it is an index with --index or --no-index",
                     )
-        if _SUMMARY.fullmatch(labels[-1]):
-            raise Refusal(
-                f"{self.grid.unit} {rows[-1].line} is a {quoted(labels[-1])} row, not predictions",
-                "delete it",
-            )
+        elif not _SUMMARIES.isdisjoint(map(str.lower, labels)):
+            first = next(i for i, label in enumerate(labels) if label.lower() in _SUMMARIES)
+            place = f"{self.grid.unit} {rows[first].line}"
+            raise Refusal(f"{place} is a {quoted(labels[first])} row, not predictions", "delete it")
 
     def blocks(self) -> Iterator["Doubles"]:
         rows: Iterable[Row] = chain(self.found.data, self.grid.rest)

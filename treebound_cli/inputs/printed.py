@@ -1,15 +1,16 @@
-"""Matrices as programs print them and people type them: brackets, Markdown, LaTeX, R, pandas."""
+"""Matrices as programs print them and people type them: brackets, Markdown and LaTeX."""
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
 
 from treebound_cli.core.refusal import Refusal, quoted
 from treebound_cli.inputs import cells
 from treebound_cli.inputs.rows import SPACES, Form, Row
 
 _NESTED = re.compile(r"(?m)^(?:[\w. ]{0,40}[=:]\s*)?(?:[\w.]+\()?\[\s*\[(?![^\W\dn])")
-_FLAT = re.compile(r"\s*(?:[\w. ]{0,40}=\s*)?(?:[\w.]+\()?\[\s*[-+.\d][^\[\]]*(?:\][^\[\]\n]*\s*)?")
+_FLAT = re.compile(
+    r"\s*(?:[\w. ]{0,40}=\s*)?(?:[\w.]+\()?\[\s*(?:[-+.\d]|np\.)[^\[\]]*(?:\][^\[\]\n]*\s*)?"
+)
 _AFTER_BRACKETS = re.compile(r"\s*(?:,\s*\w+=[\w.':<>]+\s*)*\)?;?\s*(?:```\s*)?")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
 _RULE = re.compile(r"(?m)^(?=[^|\n]*\|)(?=[^-\n]*-)[-:|+ \t]+$")
@@ -73,7 +74,7 @@ def _flat_rows(text: str, is_matrix: bool) -> Iterator[Row]:
 def _markdown_rows(text: str) -> Iterator[Row]:
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
-        if line and not _RULE.fullmatch(line) and not line.startswith("```"):
+        if line and not _RULE.fullmatch(line) and not cells.DECORATION.fullmatch(line):
             found = re.split(r"(?<!\\)\|", line.removeprefix("|"))
             plain = [cell.strip().replace("\\|", "|") for cell in found]
             yield Row(
@@ -114,46 +115,3 @@ def read(sample: str, whole: Callable[[], str], is_matrix: bool) -> Form | None:
     if "|" in opening and any(_RULE.fullmatch(line) for line in sample.split("\n", 12)[:12]):
         return Form("Markdown", _markdown_rows(whole()))
     return None
-
-
-def unwrapped(head: list[Row], rest: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
-    """Join the blocks of columns in which R and pandas print a table too wide for the screen."""
-
-    def names(row: Row) -> list[str]:
-        return row.cells[:-1] if row.cells[-1] == "\\" else row.cells
-
-    if len(head) < 4 or not len(names(head[0])) + 1 == len(names(head[1])) < 200:
-        return head, rest
-    rows = head + list(islice(rest, 2_000))
-    firsts = [row.cells[0] for row in rows]
-    repeats = (i for i in range(3, len(rows)) if firsts[i] == firsts[1])
-    period = next((i - 1 for i in repeats if len(names(rows[i - 1])) < len(names(rows[i]))), None)
-    if period is None:
-        return head, chain(rows[len(head) :], rest)
-    rows += rest
-    joined = [Row(row.line, list(names(row))) for row in rows[:period]]
-    for i, row in enumerate(rows[period:]):
-        target, above = joined[i % period], rows[period + i - i % period]
-        if i % period and (row.cells[0], len(names(row))) != (
-            target.cells[0],
-            len(names(above)) + 1,
-        ):
-            raise Refusal(
-                f"line {row.line} does not continue line {target.line} of the wrapped print",
-                "paste every block of the print whole, or save the table as CSV",
-            )
-        target.cells.extend(names(row)[bool(i % period) :])
-    if len(rows) % period:
-        raise cells.truncated(f"line {rows[-1].line}")
-    return joined, iter(())
-
-
-def with_spaced_labels(rows: list[Row]) -> list[Row]:
-    """A printed matrix whose labels, such as "tree 1", were split at their spaces."""
-    size = len(rows) - 1
-    labels = [row.cells[:-size] for row in rows[1:]]
-    if not any(len(label) > 1 for label in labels) or list(chain(*labels)) != rows[0].cells:
-        return rows
-    names = [" ".join(label) for label in labels]
-    body = zip(rows[1:], names, strict=True)
-    return [Row(rows[0].line, names), *(Row(r.line, [name, *r.cells[-size:]]) for r, name in body)]

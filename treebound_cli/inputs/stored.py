@@ -56,6 +56,8 @@ def _json_table(data: Any) -> tuple[list[Any] | None, list[Any] | None, list[lis
         elif _all(dict, values):
             index = list(dict.fromkeys(key for column in values for key in column))
             return list(data), index, [[column.get(key) for column in values] for key in index]
+        elif _all(str, values):  # a Series
+            return None, list(data), [[value] for value in values]
         elif len(values) == 1 and _all(list, values[0]):
             return None, None, values[0]
         elif _all(list, values) and len({len(column) for column in values}) == 1:

@@ -49,18 +49,22 @@ def _could_be_header(row: Row, data: list[Row], width: int, is_last: bool) -> bo
     has_index = cells.is_label(data[0].cells[0])
     if len(names) == 1 and size == 1:
         is_word = " " not in names[0] and not names[0].lower().startswith("sep=")
-        return width == 1 or (width == 2 and has_index and is_word)
+        is_column = cells.NEVER_A_TREE.fullmatch(names[0]) and row.delimiter in row.content
+        return width == 1 or (width == 2 and has_index and is_word) or bool(is_column)
     if _values(row) and not is_last:
         return False
     if size == width:
         return True
     firsts = [row.cells[0] for row in data]
-    if size == width - 1 and (has_index or cells.counts(firsts) or len(data) < 2):
+    is_indexed = has_index or cells.counts(firsts) or len(data) < 2
+    if size == width - 1 and (is_indexed or cells.shared_stem(list(filter(cells.is_label, names)))):
         return True
     # A row of names right above the data is a header even if it does not fit: that is an error.
     is_adjacent = is_last and row.line + 1 == data[0].line
     if row.delimiter == SPACES:
-        return is_adjacent and isinstance(row.content, str) and row.content.lstrip()[:1] == '"'
+        is_quoted = isinstance(row.content, str) and row.content.lstrip()[:1] == '"'
+        are_numbered = bool(cells.stem(names[0])) and len(set(map(cells.stem, names))) == 1
+        return is_adjacent and (is_quoted or are_numbered)
     return is_adjacent and not any(" " in name for name in names)
 
 
@@ -78,4 +82,6 @@ def without_titles(head: list[Row]) -> tuple[list[Row], list[int]]:
     headers = [row for row in above if _could_be_header(row, data, width, row is above[-1])]
     # Of two header rows, the one that tells the columns apart: not a row of units.
     header = max(reversed(headers), key=lambda row: len(set(_filled(row))), default=None)
+    if header and len(set(_filled(header))) < len(_filled(header)) and cells.counts(data[0].cells):
+        header = None  # pandas' two levels: rf,rf,rf above 0,1,2
     return [header, *data] if header else data, [row.line for row in above if row is not header]

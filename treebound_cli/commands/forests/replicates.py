@@ -47,12 +47,12 @@ ROW_SPREAD = "Within a row, trees differ only by their own noise: the rows' mean
 
 
 def _interval_notes(
-    found: Predictions, ranges: Intervals | None, goal: Fraction | None
+    found: Predictions, parts: Components, ranges: Intervals | None, goal: Fraction | None
 ) -> list[str]:
     if ranges is None:
         return ["All the predictions are equal, so there is no correlation and no interval."]
     low, high = (max(0.0, end) for end in ranges.covariance)
-    rows, skew = len(found.moments.offsets), intervals.skewness(found.moments)
+    rows, skew = len(found.moments.offsets), parts.observed and intervals.skewness(found.moments)
     doubts = [
         *["the predictions are 0/1 votes"] * found.are_votes,
         *[f"the row means are skewed (skewness {skew:.1f})"] * (abs(skew) > 1),
@@ -145,7 +145,7 @@ def answer(
     goal = target if tolerance is None else (1 + tolerance) * Fraction(parts.floor)
     needed = None if goal is None else core.trees_needed(parts.within, goal, parts.floor)
     projected = trees and parts.floor + parts.within / trees
-    notes = _interval_notes(found, ranges, goal)
+    notes = _interval_notes(found, parts, ranges, goal)
     if parts.covariance < 0:
         notes.append(
             "The covariance came out negative, which is ordinary noise when it is truly 0. "

@@ -1,0 +1,143 @@
+"""Labelled tables as pandas and R print them: right-aligned columns, wrapped in blocks."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, groupby, islice, pairwise
+
+from treebound_cli.core.refusal import Refusal
+from treebound_cli.inputs import cells
+from treebound_cli.inputs.rows import Row
+
+_WORD = re.compile(r"\S+")
+_ROWS_THAT_PLACE_COLUMNS = 100
+_TITLE_LINES = 6
+
+
+def _text(row: Row) -> str:
+    """Without the backslash that ends a wrapped line. Quoted cells need no alignment."""
+    is_plain = isinstance(row.content, str) and '"' not in row.content
+    return str(row.content).rstrip(" \\\n") if is_plain else ""
+
+
+def _without_axis_names(head: list[Row], rest: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """pandas puts the columns' name in the corner, and the index's on a padded line below it."""
+    if len(head) < 3 or len(head[1].content) <= len(_text(head[0])):
+        return head, rest
+    corner, name = _text(head[0]).partition("  ")[0], _text(head[1])
+    is_padded = len(name) + 2 < len(_text(head[0]))
+    if not (name and is_padded and all(map(cells.is_label, name.split()))):
+        return head, rest
+
+    def blanked(rows: Iterator[Row]) -> Iterator[Row]:
+        for row in rows:
+            if corner and (text := _text(row)).startswith(f"{corner}  "):
+                yield Row(row.line, " " * len(corner) + text[len(corner) :], row.delimiter)
+            elif _text(row) != name:
+                yield row
+
+    return list(blanked(iter(head))), blanked(rest)
+
+
+def _cut(line: str, edges: list[int], indent: int) -> list[str] | None:
+    """A label and a value for each column; None for a line that is not laid out so."""
+    label, _, first = line.ljust(edges[0])[: edges[0]].rpartition(" ")
+    label, values = label.rstrip(), line[edges[0] :].split()
+    has_numbers = any(cells.is_number(word) and not word.isdigit() for word in label.split())
+    if not 0 < len(label) < indent or has_numbers or len(line) > edges[-1]:
+        return None
+    if len(values) != len(edges) - 1:  # a triangle, whose other half is blank
+        pieces = [line[start:stop].ljust(stop - start) for start, stop in pairwise(edges)]
+        values = [piece.lstrip() for piece in pieces]
+        if any(piece[0] != " " for piece in pieces) or any(" " in value for value in values):
+            return None
+    elif line[edges[0] : edges[0] + 1].strip():
+        return None
+    return [label, *(value or "NA" for value in (first, *values))]
+
+
+def _edges(names: str, sample: list[Row]) -> list[int]:
+    """A name ends where its column's numbers do, but pandas pads 7 to the width of 1000."""
+    ends = {word.end() for row in sample for word in _WORD.finditer(_text(row))}
+    places = (range(w.end(), w.end() + (4 if w[0].isdigit() else 1)) for w in _WORD.finditer(names))
+    return [min(found) for place in places if (found := ends.intersection(place))]
+
+
+def _block(header: Row, rows: Iterator[Row]) -> Iterator[Row]:
+    """Cutting by position lets names and labels hold spaces, and cells be blank."""
+    sample, names = list(islice(rows, _ROWS_THAT_PLACE_COLUMNS)), _text(header)
+    edges, indent = _edges(names, sample), len(names) - len(names.lstrip())
+    if not edges or edges[-1] < len(names) or not _cut(_text(sample[0]), edges, indent):
+        yield from chain([header], sample, rows)
+        return
+    yield Row(header.line, ["", *(names[a:b].strip() for a, b in pairwise([0, *edges]))])
+    for row in chain(sample, rows):
+        found = _cut(_text(row), edges, indent)
+        yield Row(row.line, found) if found else row
+
+
+def _in_blocks(rows: Iterator[Row]) -> Iterator[Row]:
+    """A header is the indented line above rows that start with their labels."""
+    header = None
+    for is_indented, group in groupby(rows, lambda row: _text(row).startswith(" ")):
+        lines = iter(group)
+        if is_indented:
+            header = next(lines)
+            for row in lines:
+                yield header
+                header = row
+        else:
+            yield from _block(header, lines) if header else lines
+            header = None
+    if header:
+        yield header
+
+
+def by_position(head: list[Row], rest: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """The rows cut at the columns' edges, if they are such a print; otherwise as they were."""
+    named_head, named_rest = _without_axis_names(head, rest)
+    if all(row.cells[0] for row in islice(_in_blocks(iter(named_head)), _TITLE_LINES)):
+        return head, rest
+    rows = _in_blocks(chain(named_head, named_rest))
+    return list(islice(rows, len(head))), rows
+
+
+def with_spaced_labels(rows: list[Row]) -> list[Row]:
+    """A matrix that has lost its alignment, and whose labels, such as "tree 1", were split."""
+    size = len(rows) - 1
+    labels = [row.cells[:-size] for row in rows[1:]]
+    if not any(len(label) > 1 for label in labels) or list(chain(*labels)) != rows[0].cells:
+        return rows
+    names = [" ".join(label) for label in labels]
+    body = zip(rows[1:], names, strict=True)
+    return [Row(rows[0].line, names), *(Row(r.line, [name, *r.cells[-size:]]) for r, name in body)]
+
+
+def unwrapped(head: list[Row], rest: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """Join the blocks of columns of a table that was too wide for the screen."""
+
+    def filled(row: Row) -> list[str]:
+        return [cell for cell in row.cells if cell not in ("", "\\")]
+
+    if len(head) < 4 or not len(filled(head[0])) + 1 == len(filled(head[1])) < 200:
+        return head, rest
+    rows = head + list(islice(rest, 2_000))
+    firsts = [row.cells[0] for row in rows]
+    repeats = (i for i in range(3, len(rows)) if firsts[i] == firsts[1])
+    period = next((i - 1 for i in repeats if len(filled(rows[i - 1])) < len(filled(rows[i]))), None)
+    if period is None:
+        return head, chain(rows[len(head) :], rest)
+    rows += rest
+    joined = [Row(row.line, filled(row)) for row in rows[:period]]
+    joined[0].cells.insert(0, "")
+    for i, row in enumerate(rows[period:]):
+        target, above = joined[i % period], rows[period + i - i % period]
+        fits = row.cells[0] == target.cells[0] and len(filled(row)) == len(filled(above)) + 1
+        if i % period and not fits:
+            raise Refusal(
+                f"line {row.line} does not continue line {target.line} of the wrapped print",
+                "paste every block of the print whole, or save the table as CSV",
+            )
+        target.cells.extend(filled(row)[bool(i % period) :])
+    if len(rows) % period:
+        raise cells.truncated(f"line {rows[-1].line}")
+    return joined, iter(())
