@@ -54,6 +54,7 @@ class Table(NamedTuple):
     rows: Callable[[], list[list[str | Value | None]]]
     on_screen: Sequence[int] | None = None  # the rows to show where all would be too many
     caption: str = ""
+    option: str = ""  # that asked for it
 
 
 class Curve(NamedTuple):

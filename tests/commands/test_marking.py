@@ -56,6 +56,7 @@ def test_wrong_answers(call, answer, mistake):
         ("hoeffding -N 1000 -n 1000", "7.3%"),
         ("count-trees -J 10 -K 200 -q 2", "2.1e375"),
         ("exchangeable -v 1-1/B -c -1/B -B 7", "0"),
+        ("risk-bound -N 1 -n 1 --errors 0", "19/20"),
     ],
 )
 def test_right_answers(call, answer):
@@ -77,6 +78,11 @@ def test_any_answer_to_an_unreachable_target_is_wrong(call):
 def test_every_matching_mistake_is_explained():
     out = " ".join(run("exchangeable -v 4 -c 1 -B 4 --check 1").out.split())
     assert "if the trees were independent" in out and "That is the floor" in out
+
+
+def test_other_slips_get_a_hint():
+    assert "round up" in run("floor -v 4 -c 3 --target 3.3 --check 3.33").out
+    assert '"By Hoeffding"' in run("risk-bound -N 1000 -n 1000 --errors 100 --check 0.173").out
 
 
 def test_with_value_the_verdict_goes_to_standard_error():

@@ -187,3 +187,23 @@ def test_the_assumptions_follow_the_theorem(call, theorem):
 
     assert ids("-J 3") - ids("--features 3") == {"fixed-class"}
     assert ids("--features 3") - ids("-J 3") == {theorem}
+
+
+@pytest.mark.parametrize(
+    ("options", "key", "root"),
+    [
+        ("-J 10 -K 4 -q 2 -n 1 --errors 0", "risk_upper", 1 - Fraction(1, 20 * 81642)),
+        ("-N 5 -n 2 --empirical-risk 0", "risk_upper", Fraction(9, 10)),  # (1 - p)^2 = 1/100
+        ("-N 1 -n 2 --errors 1 -d 3/4", "risk_upper", Fraction(1, 2)),  # 1 - p^2 = 3/4
+        ("-N 1 -n 2 --errors 1 -d 3/4", "risk_upper_kl", Fraction(3, 4)),  # 4p(1 - p) = 3/4
+        ("-N 1 -n 1 --empirical-risk 1/2 -d 3/5", "risk_upper", Fraction(9, 10)),
+    ],
+)
+def test_a_rational_bound_is_exact(options, key, root):
+    found = results(f"risk-bound {options}")[key]
+    assert isinstance(found, Fraction) and found == root
+
+
+def test_a_nearly_rational_bound_is_not_exact():
+    found = results("risk-bound -N 1 -n 2 --errors 0 -d 1/4+1e-50")["risk_upper"]
+    assert isinstance(found, float)

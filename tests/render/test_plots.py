@@ -61,9 +61,18 @@ def test_axes_are_logarithmic_where_that_suits():
 def test_a_large_heat_map_shows_its_blocks():
     matrix = np.kron(np.eye(2), np.ones((100, 100))) + np.eye(200)
     rows = [line for line in picture("variance", as_csv(matrix)).splitlines() if "\u2588" in line]
-    assert rows[0].rstrip("\u2502").endswith(" " * 20) and rows[-2].endswith(
-        "\u2588" * 20 + "\u2502"
-    )
+    assert rows[0].rstrip("\u2502").endswith(" " * 20)
+    assert rows[-2].endswith("\u2593" * 20 + "\u2588\u2588\u2502")
+
+
+def test_a_heat_map_tells_variances_from_equal_covariances():
+    top_row = picture("variance -m '4,1;1,4'").partition("Covariance\n")[2].splitlines()[1]
+    assert "\u2588\u2593" in top_row
+
+
+def test_a_count_has_whole_ticks():
+    ticks = picture("hoeffding -J 10 -q 2 -n 1000 -K 2..4").partition("\u2518\n")
+    assert "  3  " in ticks[2] and "2.5" not in ticks[2].rpartition("\u2518")[2]
 
 
 def test_labels_stay_text_in_plots(tmp_path):

@@ -99,6 +99,8 @@ def _of_samples(deviation: Deviation, n: int, slack: Fraction, best: Fraction | 
     gap, epsilon, risk = plain.quantities
     sharp = None if deviation.trees.features else plus(deviation.sharp_gap(n), slack)
     formula = (_SHARP if top == 1 else f"M*({_SHARP})") + " + eta" * bool(slack)
+    if isinstance(sharp, Fraction):  # a class of one tree, which leaves nothing to choose
+        formula = "eta" * bool(slack)
     return plain._replace(
         quantities=[
             gap,

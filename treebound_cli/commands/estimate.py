@@ -90,7 +90,13 @@ def estimate(
       datasets  a forest fitted to a new training set: the total variance
       reruns    a forest with a new seed: the variance given the data
       points    one forest at another x: each point's Monte Carlo variance
-    Rows that are datasets or reruns all predict at the same x.
+    Rows that are datasets or reruns all predict at the same x. A floor
+    needs them: one forest gives only points, and the trees for a --target.
+
+    \b
+    From one scikit-learn forest, which has a tree a row:
+      np.savetxt("p.txt", [tree.predict(X) for tree in forest.estimators_])
+    and then: treebound estimate p.txt --rows points --transpose
     """
     if rows is None:
         raise Refusal(

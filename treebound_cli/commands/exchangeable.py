@@ -21,7 +21,7 @@ _PAIRS = Step(
     "Var(average)",
     "(B*v + B*(B - 1)*c)/B**2",
 )
-_FLOOR_ONLY = "That is the floor c, which no finite forest gets down to. Add (v - c)/B."
+_FLOOR_ONLY = "That is the floor term c alone. A finite forest also has (v - c)/B."
 
 
 @repeats_last

@@ -31,9 +31,10 @@ _ROUNDED_DOWN = "That rounds down, which leaves the variance just above the targ
 def _of_functions(like: LikeTrees) -> Result:
     floor, coefficient, power = core.limiting_variance(*like.functions())
     rate = "B" if power == 1 else f"B^{power}"
+    size = f"({size})" if "/" in (size := brief(abs(coefficient))) else size
     note = (
         f"The floor is approached at rate 1/{rate}: for large B the variance is about "
-        f"{brief(floor)} {'+' if coefficient > 0 else '-'} ({brief(abs(coefficient))})/{rate}."
+        f"{brief(floor)} {'+' if coefficient > 0 else '-'} {size}/{rate}."
     )
     possible = Assumption("possible-covariance", "checked", "v and c are possible for all large B")
     return Result(
@@ -43,7 +44,13 @@ def _of_functions(like: LikeTrees) -> Result:
         assumptions=lambda: [possible, *like.assumptions, averages.SAME_RANDOMNESS, averages.OMITS],
         steps=lambda: [
             _SPLIT,
-            Step("Only the highest powers of B remain", "floor", "limit(c + (v - c)/B)", {}, floor),
+            Step(
+                f"With {like.describe()}, only the highest powers of B remain",
+                "floor",
+                "limit(c + (v - c)/B)",
+                {},
+                floor,
+            ),
         ],
         mistakes=lambda: [Mistake("ignored-covariance", _IGNORED, [Fraction(0)])],
         notes=[note if coefficient else "The variance is the same for every B."],

@@ -62,7 +62,10 @@ def _matrix(
 
 def _one_each(option: str, values: Numbers, trees: int) -> Numbers:
     if len(values) != trees:
-        raise Refusal(f"{option} has {len(values)} values for {trees:,} trees", "give one a tree")
+        raise Refusal(
+            f"{option} lists {len(values)} for {averages.trees_text(trees)}",
+            "give one value a tree",
+        )
     return values
 
 
@@ -164,6 +167,7 @@ def _per_tree(given: Covariances, sd: Numbers, weights: Numbers | None) -> Table
         columns,
         lambda: [[label, *role] for label, role in zip(given.labels, roles, strict=True)],
         caption="A tree is redundant if the average varies no more without it.",
+        option="--per-tree",
     )
 
 
@@ -202,7 +206,8 @@ def variance(
       treebound variance -m '1,0.5;0.5,1' --sd 2,3 --per-tree
 
     A file may be as pandas, NumPy, R or a spreadsheet saves or prints it. A matrix that no trees
-    can have is refused. For per-tree predictions, use `treebound estimate`.
+    can have is refused. The covariances are at one x: those across test points are not what
+    is meant. For per-tree predictions, use `treebound estimate`.
     """
     given, verdict = _matrix(file, matrix, variances, covariances)
     trees = len(given.labels)

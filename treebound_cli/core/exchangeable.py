@@ -21,12 +21,16 @@ class Pair(NamedTuple):
     most_trees: int | None  # that can share a negative covariance
 
 
+def check_can_correlate(v: Fraction) -> None:
+    if not v:
+        raise Refusal("trees of variance 0 have no correlation", "give the covariance 0 instead")
+
+
 def covariance_from(v: Fraction, correlation: Fraction) -> Fraction:
     if abs(correlation) > 1:
         cause = f"a correlation of {brief(correlation)} is impossible"
         raise Refusal(cause, "give one from -1 to 1, such as 0.75 or 75%")
-    if not v:
-        raise Refusal("trees of variance 0 have no correlation", "give the covariance 0 instead")
+    check_can_correlate(v)
     return correlation * v
 
 

@@ -6,18 +6,21 @@ digits when p is next to 0 or to 1.
 
 from collections.abc import Callable
 from fractions import Fraction
+from math import comb
 from typing import NamedTuple
 
 from flint import arb, ctx
 
 from treebound_cli.core import counting
-from treebound_cli.core.balls import Ball, Certified, ball, newton, reaches
+from treebound_cli.core.balls import PRECISIONS, Ball, Certified, ball, newton, reaches
 from treebound_cli.core.binomial import log_lower_tail
 from treebound_cli.core.counting import Trees
 from treebound_cli.core.deviation import TreeClass
 from treebound_cli.core.values import Enclosure
 
 _CERTAIN = Fraction(1)
+# A rational root needs a tiny sample and class, as in an exam question.
+_EXACT_SAMPLES, _EXACT_DENOMINATOR = 100, 10**12
 
 
 class Evidence(NamedTuple):
@@ -84,6 +87,20 @@ def _root(falling: Callable[[arb], tuple[arb, arb]], start: Callable[[], arb], n
     return _Probability(formula)
 
 
+def _exact_if_rational(
+    bound: Ball, data: Evidence, delta: Fraction, is_root: Callable[[Fraction, Fraction], bool]
+) -> Certified:
+    """The simplest fraction in the ball, if `is_root(p, delta/N)` proves it to be the bound."""
+    if data.samples > _EXACT_SAMPLES or reaches(data.log_count, Fraction(40)):
+        return bound
+    size, enclosed = ball(data.log_count).exp().unique_fmpz(), bound.at(PRECISIONS[0])
+    if size is None or not enclosed.is_finite():
+        return bound
+    p = Fraction(enclosed.mid().str(30, radius=False)).limit_denominator(_EXACT_DENOMINATOR)
+    is_inside = 0 < p < 1 and enclosed.overlaps(ball(p))
+    return p if is_inside and is_root(p, delta / int(size)) else bound
+
+
 def hoeffding_bound(data: Evidence, delta: Fraction) -> Certified:
     if data.risk == 1:
         return _CERTAIN
@@ -100,8 +117,18 @@ def entropy_bound(data: Evidence, delta: Fraction) -> Certified:
     _, n, risk = data
     if risk == 1:
         return _CERTAIN
+
+    def is_root(p: Fraction, level: Fraction) -> bool:
+        # exp(-n kl) = level, raised to the power that makes the exponents whole
+        errors, power = (n * risk).as_integer_ratio()
+        if power > _EXACT_SAMPLES:
+            return False
+        ratio = ((1 - p) / (1 - risk)) ** (n * power - errors)
+        return ratio * (p / risk if risk else 1) ** errors == level**power
+
     if risk == 0:
-        return _Probability(lambda: -(-_budget(data, delta) / n).expm1())
+        bound = _Probability(lambda: -(-_budget(data, delta) / n).expm1())
+        return _exact_if_rational(bound, data, delta, is_root)
     wrong, right = Ball(lambda: ball(risk)), Ball(lambda: ball(1 - risk))
     # kl = (1 - r)s - r log(p) - entropy(r), so this is what the first two terms may add up to.
     room = Ball(
@@ -112,12 +139,12 @@ def entropy_bound(data: Evidence, delta: Fraction) -> Certified:
         p = -(-s).expm1()
         return room() - right() * s + wrong() * p.log(), wrong() / p - 1
 
-    return _root(falling, lambda: room() / right(), n)
+    return _exact_if_rational(_root(falling, lambda: room() / right(), n), data, delta, is_root)
 
 
 def binomial_bound(data: Evidence, errors: int, delta: Fraction, entropy: Certified) -> Certified:
     """The largest p with P(Bin(n, p) <= k) >= delta/N. It lies just below the entropy bound."""
-    if errors == 0 or isinstance(entropy, Fraction):
+    if errors == 0 or entropy == _CERTAIN:
         return entropy
     n = data.samples
 
@@ -126,8 +153,11 @@ def binomial_bound(data: Evidence, errors: int, delta: Fraction, entropy: Certif
         return log_tail + _budget(data, delta), slope
 
     def start() -> arb:
-        s = -(-entropy()).log1p()
+        s = -(-ball(entropy)).log1p()
         # Where p rounds to 1 the tail is its last term, which is linear in s.
         return s if s.is_finite() else (_budget(data, delta) + n) / (n - errors)
 
-    return _root(falling, start, n)
+    def is_root(p: Fraction, level: Fraction) -> bool:
+        return sum(comb(n, i) * p**i * (1 - p) ** (n - i) for i in range(errors + 1)) == level
+
+    return _exact_if_rational(_root(falling, start, n), data, delta, is_root)

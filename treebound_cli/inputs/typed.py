@@ -83,7 +83,7 @@ def from_lists(variances: Sequence[Fraction], covariances: Sequence[Fraction]) -
     pairs = size * (size - 1) // 2
     if len(covariances) != pairs and (pairs or any(covariances)):
         raise Refusal(
-            f"{size} variances need {pairs} covariances, but {len(covariances)} were given",
+            f"with B = {size}, --covariances must list {pairs}, but lists {len(covariances)}",
             "list the upper triangle row by row (c12,c13,c23), or give one value for every pair",
         )
     above = ((i, j) for i in range(size) for j in range(i + 1, size))

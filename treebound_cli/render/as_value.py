@@ -9,6 +9,11 @@ from treebound_cli.result import Report, Style
 
 
 def _line(report: Report, style: Style) -> str:
+    if (table := report.result.table) and table.option:
+        raise Refusal(
+            f"{table.option} cannot be used with --value, which prints the answer alone",
+            "use --format csv for its table",
+        )
     answer = report.result.find(report.result.answer)
     if answer is None or answer.value is None:
         return ""

@@ -48,6 +48,7 @@ class Axis:
 
     def __init__(self, label: str, values: Sequence[Value], is_log: bool) -> None:
         self.is_log = is_log
+        self.counts = all(isinstance(value, int) for value in values)
         self.label = f"{label} (log scale)" if is_log else label
         places = [place for place in map(self.place, values) if place is not None]
         if not places:
@@ -66,6 +67,7 @@ class Axis:
     def ticks(self) -> tuple[list[float], list[str]]:
         places = _steps(self.low, self.high)
         if not self.is_log:
+            places = [p for p in places if not self.counts or abs(p - round(p)) < 1e-9]
             digits = next(
                 d for d in range(6, 18) if len({f"{p:.{d}g}" for p in places}) == len(places)
             )
@@ -146,8 +148,9 @@ def averaged(entries: "Doubles", cells: int) -> tuple["Doubles", list[int]]:
 
 
 def colour_range(entries: "Doubles") -> float:
-    """The largest covariance in size. Variances are larger, and would wash out the rest."""
+    """A little above the largest covariance: variances stand out, but do not wash out the rest."""
     import numpy as np
 
     sizes = abs(entries)
-    return float((sizes - np.diag(sizes.diagonal())).max() or sizes.max() or 1)
+    covariance = float((sizes - np.diag(sizes.diagonal())).max()) or math.inf
+    return min(covariance / 0.75, float(sizes.max())) or 1

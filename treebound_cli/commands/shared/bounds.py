@@ -33,7 +33,8 @@ def bound(key: str, label: str, formula: str, value: Certified | None, top: Frac
 
 def confidence_level(delta: Fraction) -> Assumption:
     text = "the statement holds with probability at least 1 - delta over the sample"
-    return Assumption("confidence", "assumed", f"{text}, with delta = {brief(delta)}", text)
+    slip = ", which is the chance of failure and not the confidence" * (2 * delta > 1)
+    return Assumption("confidence", "assumed", f"{text}, with delta = {brief(delta)}{slip}", text)
 
 
 def loss_range(max_loss: Fraction) -> Assumption:

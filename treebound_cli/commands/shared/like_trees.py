@@ -104,7 +104,13 @@ class LikeTrees(NamedTuple):
             term.function if isinstance(term, OfTrees) else RationalFunction.constant(term)
             for term in (self.v, self.c)
         )
+        if self.is_correlation:
+            core.check_can_correlate(v.leading_term()[0])
         return v, c * v if self.is_correlation else c
+
+    def describe(self) -> str:
+        v, c = (term.text if isinstance(term, OfTrees) else brief(term) for term in self[:2])
+        return f"v = {v} and {'rho' if self.is_correlation else 'c'} = {c}"
 
     def steps(self, v: Fraction, c: Fraction, trees: int | None) -> list[Step]:
         """How v and c follow from what was given."""

@@ -59,6 +59,18 @@ def _matches(typed: _Typed, truth: Value | None) -> bool:
     return len(typed.digits) >= 2 and not must_be_exact and error < typed.unit
 
 
+def _hint(typed: _Typed, truth: Value | None, result: Result) -> str:
+    """What can be said of an answer that is none of the usual mistakes."""
+    if truth is None:
+        return "There is no answer to give."
+    if isinstance(truth, int) and truth - 1 < typed.value < truth:
+        return "The answer is a whole number: round up."
+    for quantity in result.quantities:
+        if not isinstance(quantity.value, Count) and _matches(typed, quantity.value):
+            return f'That is the figure "{quantity.label}", but the question asks for another.'
+    return "It matches no usual mistake. Compare it with the worked solution (--steps)."
+
+
 def mark(text: str, result: Result) -> Verdict:
     typed, answer = _read(text), result.find(result.answer)
     truth = answer and answer.value
@@ -72,6 +84,5 @@ def mark(text: str, result: Result) -> Verdict:
     is_one_digit = len(typed.digits if "." in text else typed.digits.rstrip("0")) == 1
     if not found and truth is not None and is_one_digit and typed.value == _rounded(truth, 1):
         found = [("too-few-digits", "It is right to one digit, but give at least two.")]
-    fallback = "There is no answer to give." if truth is None else "It matches no usual mistake."
-    explanations = [explanation for _, explanation in found] or [f"{fallback} --steps shows why."]
+    explanations = [explanation for _, explanation in found] or [_hint(typed, truth, result)]
     return Verdict(False, found[0][0] if found else None, [f"{text} is wrong.", *explanations])

@@ -69,8 +69,6 @@ class Output(NamedTuple):
         refuse_both({"--value": self.value, "--json": self.json, "--format": other_format})
         if self.value:
             refuse_given("with --value, which prints the answer alone", {"--steps": self.steps})
-        if self.renderer == "json":
-            refuse_given("with JSON, which has every exact value already", {"--exact": self.exact})
         if self.value and self.exact:
             refuse_given("with --value --exact, which rounds nothing", {"--digits": self.digits})
         if self.plot and self.renderer != "table":

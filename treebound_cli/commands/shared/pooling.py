@@ -40,9 +40,9 @@ def from_matrix(file: files.FileOptions, pool: bool) -> LikeTrees:
     c = min(v, given_c) if sums.variance else v / (1 - size)
     notes = files.matrix_notes(verdict)
     if abs(c - given_c) > (v / 10**13 if in_doubles else 0):
-        notes.append(
-            f"As printed the mean covariance is {brief(given_c)}, just past what is possible, so "
-            f"{brief(c)} is used."
-        )
+        notes = [
+            f"The matrix is valid only within its rounding. As printed the mean covariance is "
+            f"{brief(given_c)}, just past what is possible, so {brief(c)} is used."
+        ]
     assumptions = [*files.matrix_assumptions(given, verdict), form, EXCHANGEABLE]
     return LikeTrees(v, c, size=size, in_doubles=in_doubles, assumptions=assumptions, notes=notes)

@@ -20,6 +20,11 @@ DEFAULT_DELTA = Fraction(1, 20)
 UNIT_LOSS = Fraction(1)
 _DEFAULTS = {"delta": DEFAULT_DELTA, "max_loss": UNIT_LOSS}
 
+_HOW_TO_COUNT = {
+    "--rules": "give -J, the number of split rules: features times thresholds (for thresholds "
+    "taken from the data, the bounds have --features in its place)",
+    "--labels": "give -q, the number of leaf labels: 2 for two classes",
+}
 _PROBABILITY = ranged(lambda value: 0 < value < 1, "a probability between 0 and 1, such as 0.05")
 
 Samples = Annotated[int | None, number("--samples -n", "N", SIZE, "The number of observations.")]
@@ -75,16 +80,14 @@ class ClassOptions(NamedTuple):
         if needs_size and leaves is None and depth is None:
             raise Refusal(
                 "the size of the trees is missing",
-                "give --leaves K or --depth D, as in -K 4 -J 10 -q 2",
+                "give --leaves K or --depth D, as in -K 4",
             )
         if not (rules or features) or not labels:
             missing = ["--rules"] * (not (rules or features)) + ["--labels"] * (not labels)
             raise Refusal(
                 f"{' and '.join(missing)} must be given: shapes alone bound nothing, because one "
                 "shape is a different predictor for every choice of splits and leaf labels",
-                "give the number of split rules (-J: features times thresholds) and of leaf "
-                "labels (-q: 2 for two classes). For thresholds taken from the data, the bounds "
-                "have --features in place of -J",
+                "; ".join(_HOW_TO_COUNT[option] for option in missing),
             )
         return TreeClass(None, leaves, depth, rules or 0, features or 0, labels)
 
