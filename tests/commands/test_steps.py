@@ -41,3 +41,8 @@ def test_a_long_sum_is_elided_and_ends_with_its_last_term():
     steps = report("variance --variances 1,2,3,4,5,6,7,8,9,10,11 --covariances 0 --steps")["steps"]
     assert "= 1 + 2 + 3 + ... + 11 = 66" in steps[1]["text"]
     assert "c_12 + c_13 + c_14 + ... + c_10,11" in steps[2]["text"]
+
+
+def test_a_bound_keeps_its_rounding_in_later_steps():
+    *_, found, _, used = report("erm-gap -N 1 -n 100 --steps")["steps"]
+    assert found["text"].endswith("0.135811") and "2*0.135811" in used["text"]  # 0.1358101...

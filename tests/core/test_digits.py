@@ -73,6 +73,9 @@ def test_a_thousand_digits_are_all_right_and_rounded_up():
 
 
 def test_a_tie_ends_on_the_safe_side():
-    assert run("risk-bound -N 1 -n 128 --errors 0 -d 20^-128 --value").out in ("0.950000\n", "0.950001\n")
+    assert run("risk-bound -N 1 -n 128 --errors 0 -d 20^-128 --value").out in (
+        "0.950000\n",
+        "0.950001\n",
+    )
     assert report("hoeffding -N 1 -n 1e9 -e 0.5")["results"]["confidence"]["text"] == "0.999999"
     assert run("risk-bound -N 2^100000 -n 10 --errors 1 --value").out == "1.00000\n"

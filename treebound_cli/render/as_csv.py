@@ -26,9 +26,9 @@ def _cell(cell: str | Value | None, style: Style) -> str:
 
 
 def _steps(report: Report, style: Style) -> str:
-    from treebound_cli.render.formula import working
+    from treebound_cli.render.formula import solution
 
-    steps = (working(step, style, "~") for step in report.result.steps())
+    steps = solution(report.result.steps(), style, "~")
     return _text(" | ".join(f"{step.title}: {step.text()}" for step in steps))
 
 

@@ -1,7 +1,7 @@
 """One JSON object a line, a line a combination."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from treebound_cli.core.digits import Side, decimal_text, exact_text, to_double
@@ -18,12 +18,12 @@ def _number(value: Value, style: Style, side: Side = "nearest") -> dict[str, Any
     return number
 
 
-def _step(step: Step, style: Style) -> dict[str, Any]:
-    from treebound_cli.render.formula import working
+def _steps(steps: list[Step], style: Style) -> Iterator[dict[str, Any]]:
+    from treebound_cli.render.formula import solution
 
-    worked = working(step, style, "~")
-    result = {} if step.result is None else {"result": _number(step.result, style, step.side)}
-    return {"title": step.title, "text": worked.text(), "latex": worked.latex(), **result}
+    for step, worked in zip(steps, solution(steps, style, "~"), strict=True):
+        result = {} if step.result is None else {"result": _number(step.result, style, step.side)}
+        yield {"title": step.title, "text": worked.text(), "latex": worked.latex(), **result}
 
 
 def _cell(cell: str | Value | None, style: Style) -> object:
@@ -48,7 +48,7 @@ def _object(report: Report, style: Style) -> dict[str, Any]:
         "notes": [f"{result.title}: {result.why_not}."] * bool(result.why_not) + list(result.notes),
     }
     if style.steps:
-        found["steps"] = [_step(step, style) for step in result.steps()]
+        found["steps"] = list(_steps(result.steps(), style))
     if table := result.table:
         rows = [[_cell(cell, style) for cell in row] for row in table.rows()]
         found["table"] = {"columns": list(table.columns), "rows": rows}

@@ -65,9 +65,7 @@ def _table(table: Table, style: Style, on_screen: bool) -> Grid:
 def _solution(report: Report, style: Style, about: str) -> list[tuple[str, list[Working]]]:
     if not style.steps:
         return []
-    return [
-        (_where(report), [formula.working(step, style, about) for step in report.result.steps()])
-    ]
+    return [(_where(report), formula.solution(report.result.steps(), style, about))]
 
 
 def _where(report: Report) -> str:

@@ -72,9 +72,9 @@ def compact(value: Value, style: Style, side: Side = "nearest") -> Figure:
     return Figure(None, full.decimal, full.is_rounded)
 
 
-def operand(value: Value, style: Style) -> Figure:
+def operand(value: Value, style: Style, side: Side) -> Figure:
     """One form only, for a formula: exact if either form is, and then the decimal."""
-    full = figure(value, style)
+    full = figure(value, style, side)
     if full.exact and (full.is_rounded or not full.decimal or len(full.decimal) > 6):
         return Figure(full.exact, None)
     return Figure(None, full.decimal, full.is_rounded)

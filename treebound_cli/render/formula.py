@@ -5,10 +5,11 @@ Beyond arithmetic it knows v[b] for a subscript, names such as epsilon and g_hat
 """
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from treebound_cli.core.digits import Side
 from treebound_cli.render import figures
 from treebound_cli.render.figures import Figure
 from treebound_cli.result import Step, Style
@@ -171,7 +172,7 @@ class Working(NamedTuple):
         return " ".join(part.latex for part in (self.name, *self.forms)).strip()
 
 
-def working(step: Step, style: Style, about: str) -> Working:
+def _working(step: Step, style: Style, about: str, sides: Mapping[str, Side]) -> Working:
     name, general = written(step.name), written(step.formula)
     if not step.name:
         return Working(step.title, name, [general])
@@ -187,8 +188,15 @@ def working(step: Step, style: Style, about: str) -> Working:
     result = None if step.result is None else figures.figure(step.result, style, step.side)
     seen.add((result.exact or result.decimal or "") if result else "")
     if step.values and step.formula:
-        writer = _Writer({key: figures.operand(value, style) for key, value in step.values.items()})
+        given = step.values.items()
+        writer = _Writer({k: figures.operand(v, style, sides.get(k, "nearest")) for k, v in given})
         add(writer.write(parse(step.formula)), any(figure.is_rounded for figure in writer.used))
     if result:
         forms.append(Written(result.text(about, as_result=True), result.latex(as_result=True)))
     return Working(step.title, name, forms)
+
+
+def solution(steps: Sequence[Step], style: Style, about: str) -> list[Working]:
+    """A bound that a later step uses is rounded there as it was where it was found."""
+    sides = {step.name: step.side for step in steps}
+    return [_working(step, style, about, sides) for step in steps]
