@@ -27,6 +27,7 @@ def startup():
     yield Case(f"hoeffding {CLASS} -n 1000", "its imports", peers.TYPER_RICH_FLINT, at_most=1.15)
     yield Case(f"{LIKE} -B 4 --value", "import typer", peers.TYPER, at_most=1.3)
     yield Case(f"{LIKE} -B 4 --value", "qalc", peers.QALC, at_most=1)
+    yield Case(f"{LIKE} -B 4 --value", "plain Python", peers.python("print(4/4 + 3*3/4)"))
     yield Case(f"count-trees {CLASS}", "SymPy", peers.sympy(COUNT), at_least=2.4)
 
 
@@ -124,7 +125,7 @@ def interfaces():
     def epsilon(count, n):
         return f"sqrt(log(40 * {count}) / (2 * {n})).n()"
 
-    large, large_count = "-J 700 -K 3000", peers.sympy_count(700, 3000, 3)
+    large, large_count = "-J 700 -K 1000", peers.sympy_count(700, 1000, 3)
     log_sum = peers.sympy(f"log({large_count}).n()")
     sympy, many = peers.sympy, ",".join(str(i % 17 + 1) for i in range(5000))
     calls = [

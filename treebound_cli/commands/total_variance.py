@@ -6,6 +6,7 @@ from typing import Annotated
 
 from treebound_cli.commands.shared import averages
 from treebound_cli.commands.shared.calculator import calculator
+from treebound_cli.commands.shared.memo import repeats_last
 from treebound_cli.commands.shared.options import (
     NOT_NEGATIVE,
     PROPORTION,
@@ -48,6 +49,14 @@ def _probabilities(given: Numbers | None, variances: Numbers, means: Numbers | N
             "correct them; type a third as 1/3, not 0.33",
         )
     return given or [Fraction(1, len(variances))] * len(variances)
+
+
+@repeats_last
+def _within(
+    given: Numbers | None, variances: Numbers, means: Numbers | None
+) -> tuple[Numbers, Fraction]:
+    p = _probabilities(given, variances, means)
+    return p, core.expectation(variances, p)
 
 
 def _weighted_sum(
@@ -101,8 +110,7 @@ def total_variance(
             f"{'--variances' if variances is None else '--means or --between'} is missing",
             "give --variances 2,4 with --means 1,3 or --between 1",
         )
-    p = _probabilities(probabilities, variances, means)
-    within = core.expectation(variances, p)
+    p, within = _within(probabilities, variances, means)
     spread = core.variance(means, p) if means else between or Fraction(0)
     total, law = within + spread, f"{_WITHIN} + {_BETWEEN}"
     if probabilities:

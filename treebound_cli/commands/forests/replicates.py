@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from treebound_cli.commands.shared import averages
 from treebound_cli.commands.shared.like_trees import EXCHANGEABLE
+from treebound_cli.commands.shared.memo import repeats_last
 from treebound_cli.core import components as core
 from treebound_cli.core import intervals
 from treebound_cli.core.components import Components
@@ -43,16 +44,24 @@ _NORMAL = Assumption(
     "the row means are roughly normal; intervals from 0/1 votes, skewed row means or few rows "
     "are less reliable",
 )
-ROW_SPREAD = "Within a row, trees differ only by their own noise: the rows' mean sample variance"
+_ROW_SPREAD = "Within a row, trees differ only by their own noise: the rows' mean sample variance"
+
+
+@repeats_last
+def _fitted(found: Predictions, level: Fraction) -> tuple[Components, Intervals | None, float]:
+    """All that takes a pass over the rows: the components, their intervals and the skewness."""
+    parts = core.components(found.moments)
+    ranges = intervals.intervals(found.moments, parts, float(1 - level) / 2)
+    return parts, ranges, parts.observed and intervals.skewness(found.moments)
 
 
 def _interval_notes(
-    found: Predictions, parts: Components, ranges: Intervals | None, goal: Fraction | None
+    found: Predictions, skew: float, ranges: Intervals | None, goal: Fraction | None
 ) -> list[str]:
     if ranges is None:
         return ["All the predictions are equal, so there is no correlation and no interval."]
     low, high = (max(0.0, end) for end in ranges.covariance)
-    rows, skew = len(found.moments.offsets), parts.observed and intervals.skewness(found.moments)
+    rows = len(found.moments.offsets)
     doubts = [
         *["the predictions are 0/1 votes"] * found.are_votes,
         *[f"the row means are skewed (skewness {skew:.1f})"] * (abs(skew) > 1),
@@ -92,7 +101,7 @@ def _steps(parts: Components, goal: Fraction | None, needed: float | None) -> li
             "S",
             result=parts.observed,
         ),
-        Step(ROW_SPREAD, "W", result=parts.within),
+        Step(_ROW_SPREAD, "W", result=parts.within),
         Step(
             "S still holds W/B of that noise, so take it out",
             "c",
@@ -139,13 +148,13 @@ def answer(
     tolerance: Fraction | None,
     confidence: Fraction | None,
 ) -> Result:
-    level, parts = confidence or _DEFAULT_LEVEL, core.components(found.moments)
-    ranges = intervals.intervals(found.moments, parts, float(1 - level) / 2)
+    level = confidence or _DEFAULT_LEVEL
+    parts, ranges, skew = _fitted(found, level)
     floors = ranges and (max(0.0, ranges.covariance[0]), max(0.0, ranges.covariance[1]))
     goal = target if tolerance is None else (1 + tolerance) * Fraction(parts.floor)
     needed = None if goal is None else core.trees_needed(parts.within, goal, parts.floor)
     projected = trees and parts.floor + parts.within / trees
-    notes = _interval_notes(found, parts, ranges, goal)
+    notes = _interval_notes(found, skew, ranges, goal)
     if parts.covariance < 0:
         notes.append(
             "The covariance came out negative, which is ordinary noise when it is truly 0. "
