@@ -267,6 +267,7 @@ def test_two_readings_need_the_option_that_decides(text, options, variance):
         ('{"a": ', "JSON"),
         ('"4,1\n1,4', "quote"),
         ("# only a comment", "no numbers"),
+        ("t     0     1\nt  \x1e          \n0   4.0   1.0", "line"),
         (b"\x1f\x8b\x08\0\0\0", "compressed"),
         (b"PK\x03\x04junk", "workbook"),
         (b"\x93NUMPY\x01\x00junk", "damaged"),

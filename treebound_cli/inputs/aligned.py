@@ -92,13 +92,12 @@ def _in_blocks(rows: Iterator[Row]) -> Iterator[Row]:
         yield header
 
 
-def by_position(head: list[Row], rest: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
-    """The rows cut at the columns' edges, if they are such a print; otherwise as they were."""
-    named_head, named_rest = _without_axis_names(head, rest)
-    if all(row.cells[0] for row in islice(_in_blocks(iter(named_head)), _TITLE_LINES)):
-        return head, rest
-    rows = _in_blocks(chain(named_head, named_rest))
-    return list(islice(rows, len(head))), rows
+def by_position(head: list[Row], rest: Iterator[Row]) -> Iterator[Row] | None:
+    """All the rows, cut at the columns' edges; None if they do not begin as such a print."""
+    head, rest = _without_axis_names(head, rest)
+    if all(row.cells[:1] != [""] for row in islice(_in_blocks(iter(head)), _TITLE_LINES)):
+        return None
+    return _in_blocks(chain(head, rest))
 
 
 def with_spaced_labels(rows: list[Row]) -> list[Row]:

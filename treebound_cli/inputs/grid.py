@@ -129,9 +129,10 @@ def read(source: Source, hints: Hints, is_matrix: bool) -> Grid:
             (_shifted(row, margin) for row in rest),
         )
     reading = [form.name]
-    if form.delimiter == SPACES:
-        head, rest = aligned.by_position(head, rest)
-        head = aligned.with_spaced_labels(head) if is_matrix else head
+    if form.delimiter == SPACES and (cut := aligned.by_position(head, rest)):
+        head, rest = _head(cut, is_matrix), cut
+    elif form.delimiter == SPACES and is_matrix:
+        head = aligned.with_spaced_labels(head)
     if form.has_header is None:
         head, skipped = titles.without_titles(head)
         if skipped:
