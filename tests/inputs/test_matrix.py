@@ -196,6 +196,7 @@ def test_a_pipe_reads_as_a_file(name):
         '"","V1","V2"\n"a",4,1\n"b",1,4',
         "```\n|4|1|\n|-|-|\n|1|4|\n```",
         "+4,1.\n.1e1,4E0",
+        saved(lambda file: np.savetxt(file, [[0, 0, 4], [0, 1, 1], [1, 0, 1], [1, 1, 4]])),
         "i,j,cov\n1,1,4\n1,2,1\n2,2,4",
         "\\begin{array}{cc} \\frac{8}{2} & 1 \\\\ 1 & 4 \\end{array}",
         '{"cov": [[4, 1], [1, 4]]}',

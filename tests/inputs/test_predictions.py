@@ -108,6 +108,7 @@ def test_the_fast_path_reads_and_refuses_as_the_general_one(export, data):
         ("points --no-transpose", "0,1,1,0\n1,1,0,0", "--index"),
         ("points", FRAME.T.add_prefix("point").to_csv(), "--transpose"),
         ("points", "151,5\n98,25\n203,5", "--decimal"),
+        ("datasets", "0,1,2,3,4,\n" + as_csv(TABLE), "line 2, column 6"),
         ("datasets", as_csv(TABLE) + "1,2,3\n", "line 121, column 4"),
         ("datasets", as_csv(TABLE) + "1,2,3,4,5,6,7\n", "line 121, column 7"),
         ("datasets", as_csv(TABLE) + "#N/A,2,3,4,5,6\n", "line 121, column 1"),

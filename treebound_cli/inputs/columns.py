@@ -143,7 +143,7 @@ def find(grid: Grid, claimed: Sequence[str]) -> Columns:
         is_index = is_index or (all(map(str.isdigit, firsts)) and len(set(firsts)) == len(data) > 2)
         if len(names) == width - 1 and (is_index or data[0].delimiter == SPACES):
             names = ["", *names]  # R and pandas print no corner cell
-        elif header and len(names) < width == _cell_count(grid.head[0]):
+        elif len(names) + 1 < width == _cell_count(grid.head[0]) and not shared_stem(names):
             names = [*names, *map(str, range(len(names) + 1, width + 1))]
         width = len(names)
     name = names[0] if names else None

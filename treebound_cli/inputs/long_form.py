@@ -22,6 +22,12 @@ def _has_header(grid: Grid) -> bool:
     return first[-3] != first[-2] and below.isdisjoint(first[-3:-1])
 
 
+def _is_whole(cell: str) -> bool:
+    """By value, since numpy.savetxt writes a tree's number as 1.000e+00."""
+    number = cells.POINT.number(cell)
+    return number is not None and cells.to_float(number).is_integer()
+
+
 def is_long(grid: Grid) -> bool:
     """Three columns, or four with row numbers first, of which two name the same trees."""
     if max(len(row.cells) for row in grid.head) not in (3, 4):
@@ -38,7 +44,7 @@ def is_long(grid: Grid) -> bool:
         return False
     if all(map(cells.is_label, lefts + rights)):
         return True
-    if not all(label.isdigit() or cells.is_label(label) for label in lefts + rights):
+    if not all(_is_whole(label) or cells.is_label(label) for label in lefts + rights):
         return False
     # With numbers for labels, a table that has the shape of a matrix is one...
     numbered = not has_header and grid.has_header is None and cells.counts(rows[0])
