@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from tests.core import coverage
-from tests.support import as_csv, report, results
+from tests.support import as_csv, refusal, report, results, run
 from treebound_cli.core import components, moments, quantiles
 
 
@@ -105,3 +105,11 @@ def test_a_target_inside_the_interval_and_skewed_rows_are_flagged():
     assert "target lies inside" in notes[0]
     skewed = np.random.default_rng(0).lognormal(size=(200, 1)) + np.arange(3) / 9
     assert "skewed" in " ".join(report("estimate --rows datasets", as_csv(skewed))["notes"])
+
+
+def test_targets_that_need_more_trees_than_a_double_can_count():
+    table = "a,b\n1,2\n3,3\n6,5\n9,11"  # W = 3/4, the floor is 323/24, and s^2 at most 2
+    needed = results("estimate --rows datasets --tolerance 1e-15", table)["trees_needed"]
+    assert needed == pytest.approx(18 / 323 * 1e15)
+    assert run("estimate --rows points --target 7e-18 --value", table).out == "2.85715e+17\n"
+    assert "the target" in refusal("estimate --rows points --target 1e-400", table)

@@ -125,6 +125,24 @@ def test_latex_compiles_alone_and_inside_a_document(tmp_path):
         assert done.returncode == 0, done.stdout[-800:]
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "exchangeable -v 4 -c 1 -B 3..60 --digits 15",
+        "count-trees -J 10 -q 2 -K 1..40",
+        "risk-bound -N 10 -n 100 --errors 3 --digits 80 --steps",
+        "hoeffding -N 10 -n 1..9 --digits 1000",
+        "variance --per-tree",
+    ],
+)
+def test_latex_stays_on_the_page(call, tmp_path):
+    label = "long" * 100
+    (tmp_path / "a.tex").write_text(run(f"{call} -f latex", f"{label},b\n4,1\n1,4").out)
+    log = shell("pdflatex -halt-on-error a", cwd=tmp_path).out
+    assert "Output written" in log and "Overfull" not in log
+
+
 @pytest.mark.parametrize("columns", [20, 40, 80])
 @pytest.mark.parametrize(
     "call", [*CALLS[::3], "hoeffding -N 9 -n 99 --digits 300", "count-trees -J 10 -K 200 -q 2"]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from treebound_cli.core.moments import RowMoments
+from treebound_cli.core.refusal import Refusal
 
 if TYPE_CHECKING:
     from treebound_cli.core.matrices import Doubles
@@ -58,6 +59,8 @@ def trees_needed(within: float, target: Fraction, floor: float = 0.0) -> float |
     if room <= _NOISE * floor:
         return None
     needed = Fraction(within) / room
+    if needed > 10**300:
+        raise Refusal("the target needs more than the limit of 10^300 trees", "choose a larger one")
     if needed > 10**13:  # a count would claim more digits than a double has
         return float(needed)
     # The last bit of a double must not turn exactly 30 trees into 31.

@@ -17,9 +17,9 @@ _OPENING = r"""% Compiles as it is, or pasted into the body of another document.
 \documentclass{article}\def\treeboundend{\end{document}}
 \addtolength{\textwidth}{3cm}\addtolength{\hoffset}{-1.5cm}\begin{document}\fi
 """
-_ROWS_A_PAGE = 30
-_COLUMNS_A_PAGE = 6
-_LONG = 40  # digits that still fit a cell
+# In lines, and in widths of a digit.
+_PAGE_HEIGHT, _PAGE_WIDTH = 22, 76
+_CELL_WIDTH, _COLUMN_GAP = 32, 3
 _SPECIAL = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -57,35 +57,47 @@ def _text(text: str) -> str:
     return re.sub(r'<=|>=|--|[#$%&_{}\\^~|<>\[\]*`"]|[^ -~]', _character, composed)
 
 
+def _width(content: Cell) -> int:
+    if isinstance(content, Figure):
+        return len(content.text("~~").replace("e", " x 10"))
+    return len(ascii(content or "")) * 5 // 4
+
+
 def _cell(content: Cell) -> str:
-    if not isinstance(content, Figure):
-        return _text(content or "")
-    if max(len(content.exact or ""), len(content.decimal or "")) > _LONG:
-        return rf"\parbox{{6cm}}{{\raggedright ${content.latex()}$}}"
-    return f"${content.latex()}$"
+    if isinstance(content, Figure):
+        written = f"${content.latex()}$"
+    else:
+        pieces = re.findall(r"(?s).{1,20}", content or "")
+        written = r"\allowbreak{}".join(map(_text, pieces))
+    is_long = _width(content) > _CELL_WIDTH
+    return rf"\parbox[t]{{5.6cm}}{{\raggedright {written}\strut}}" if is_long else written
 
 
-def _tabular(columns: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def _tabular(
+    columns: str, headings: Sequence[str], rows: Sequence[Sequence[str]], widest: int
+) -> Iterator[str]:
     """In pieces, since a tabular cannot run over a page."""
-    for start in range(0, len(rows), _ROWS_A_PAGE):
+    step = max(1, _PAGE_HEIGHT // (1 + widest // _CELL_WIDTH))
+    for start in range(0, len(rows), step):
         yield r"\begin{center}\renewcommand{\arraystretch}{1.5}"
         yield rf"\begin{{tabular}}{{{columns}}}"
         yield rf"\hline {' & '.join(headings)} \\ \hline"
-        yield from (rf"{' & '.join(row)} \\" for row in rows[start : start + _ROWS_A_PAGE])
+        yield from (rf"{' & '.join(row)} \\" for row in rows[start : start + step])
         yield r"\hline \end{tabular}\end{center}"
 
 
 def _grid(grid: document.Grid) -> Iterator[str]:
-    step = max(1, _COLUMNS_A_PAGE - grid.keys)
-    for start in range(grid.keys, len(grid.headings), step):
-        block = [*range(grid.keys), *range(start, min(start + step, len(grid.headings)))]
-        stacked = (
-            r" \\ ".join(map(_text, re.findall(r"\S.{0,11}\b\S*|\S+", grid.headings[i])))
-            for i in block
-        )
+    stacks = [re.findall(r"\S.{0,11}\b\S*|\S+", heading) for heading in grid.headings]
+    widths = [
+        max(*map(len, stack), *map(_width, column))
+        for stack, column in zip(stacks, zip(*grid.rows, strict=True), strict=True)
+    ]
+    for block in grid.blocks([min(w, _CELL_WIDTH) + _COLUMN_GAP for w in widths], _PAGE_WIDTH):
+        stacked = (r" \\ ".join(map(_text, stacks[i])) for i in block)
         headings = [rf"\shortstack[r]{{{words}}}" for words in stacked]
         rows = [[_cell(row[i]) for i in block] for row in grid.rows]
-        yield from _tabular("l" * grid.keys + "r" * (len(block) - grid.keys), headings, rows)
+        columns = "l" * grid.keys + "r" * (len(block) - grid.keys)
+        yield from _tabular(columns, headings, rows, max(widths[i] for i in block))
     yield _text(grid.caption)
 
 
@@ -109,7 +121,8 @@ def render(reports: Iterable[Report], style: Style) -> str:
         (_text(label), formula.latex and f"${formula.latex}$", _cell(shown))
         for label, formula, shown in page.summary
     ]
-    summary = list(_tabular("llr", ("Quantity", "Formula", "Value"), rows))
+    widest = max((_width(shown) for *_, shown in page.summary), default=0)
+    summary = list(_tabular("llr", ("Quantity", "Formula", "Value"), rows, widest))
     grids = [line for grid in page.grids for line in _grid(grid)]
     lines = [_OPENING, rf"\begin{{flushleft}}{title}\end{{flushleft}}"]
     lines += grids + summary if page.answer is None else summary + grids

@@ -3,6 +3,7 @@
 Numbers never pass through Rich's wrapping, which would crop them, and text is never markup.
 """
 
+import math
 import textwrap
 from collections.abc import Iterable, Iterator
 
@@ -99,23 +100,14 @@ class _Page:
             textwrap.wrap(h, w, break_on_hyphens=False)
             for h, w in zip(grid.headings, widths, strict=True)
         ]
-        for block in self.blocks(widths, grid.keys):
+        room = self.width - 1 if self.console.is_terminal else math.inf
+        for block in grid.blocks([width + _BORDER for width in widths], room):
             yield from self.boxed(
                 [headings[i] for i in block],
                 [columns[i] for i in block],
                 [widths[i] for i in block],
             )
         yield from self.wrapped(grid.caption)
-
-    def blocks(self, widths: list[int], keys: int) -> list[list[int]]:
-        """On a terminal, columns that do not fit go into a further table, with the keys again."""
-        blocks = [list(range(keys))]
-        for column in range(keys, len(widths)):
-            needed = sum(widths[i] + _BORDER for i in (*blocks[-1], column)) + 1
-            if self.console.is_terminal and needed > self.width and len(blocks[-1]) > keys:
-                blocks.append(list(range(keys)))
-            blocks[-1].append(column)
-        return blocks
 
     def boxed(
         self, headings: list[list[str]], columns: list[list[str]], widths: list[int]

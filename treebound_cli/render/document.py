@@ -23,6 +23,16 @@ class Grid(NamedTuple):
     keys: int  # how many columns say which row this is
     caption: str = ""
 
+    def blocks(self, widths: Sequence[int], room: float) -> list[list[int]]:
+        """The columns in groups that each fit the room, and each begin with the keys."""
+        blocks = [list(range(self.keys))]
+        for column in range(self.keys, len(widths)):
+            needed = sum(widths[i] for i in (*blocks[-1], column))
+            if needed > room and len(blocks[-1]) > self.keys:
+                blocks.append(list(range(self.keys)))
+            blocks[-1].append(column)
+        return blocks
+
 
 class Document(NamedTuple):
     title: str

@@ -4,8 +4,8 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from treebound_cli.core.digits import Side, decimal_text, exact_text, is_rounded
-from treebound_cli.core.values import Value, height
+from treebound_cli.core.digits import DOUBLE_DIGITS, Side, decimal_text, exact_text, is_rounded
+from treebound_cli.core.values import Real, Value, height
 from treebound_cli.render.text import READABLE_DIGITS, count_text
 from treebound_cli.result import Style
 
@@ -46,7 +46,7 @@ def number_latex(number: str) -> str:
     if has_exponent:
         power = "-" * exponent.startswith("-") + exponent.lstrip("+-0")
         return rf"{mantissa} \times 10^{{{power}}}"
-    return r"\allowbreak ".join(re.findall(".{1,10}", number)) if len(number) > 40 else number
+    return r"\allowbreak ".join(re.findall(".{1,10}", number)) if len(number) > 25 else number
 
 
 def figure(
@@ -74,6 +74,8 @@ def compact(value: Value, style: Style, side: Side = "nearest") -> Figure:
 
 def operand(value: Value, style: Style, side: Side) -> Figure:
     """One form only, for a formula: exact if either form is, and then the decimal."""
+    if isinstance(value, Real):  # LaTeX cannot break a line inside a root or a fraction
+        style = style._replace(digits=min(style.digits, DOUBLE_DIGITS))
     full = figure(value, style, side)
     if full.exact and (full.is_rounded or not full.decimal or len(full.decimal) > 6):
         return Figure(full.exact, None)

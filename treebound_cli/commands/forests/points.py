@@ -71,14 +71,14 @@ def answer(found: Predictions, target: Fraction | None) -> Result:
     ]
     if needed:
         formula = "max(1, ceil(s**2/t))" if target else ""
-        steps.append(Step("Solve s^2/B <= t, and round up", "B", formula, values, needed))
+        steps.append(Step("Solve s^2/B <= t, and round up", "B", formula, values, needed, "upper"))
     return Result(
         "max_variance" if target is None else "trees_needed",
         f"Monte Carlo variance at the worst point, with {averages.trees_text(trees)}"
         if target is None
         else f"Trees needed for a variance of {brief(target)} at every point",
         [
-            Quantity("trees_needed", "Trees needed", "ceil(max(s**2)/t)", needed),
+            Quantity("trees_needed", "Trees needed", "ceil(max(s**2)/t)", needed, "upper"),
             Quantity("max_variance", "Variance at the worst point", "max(s**2)/B", worst / trees),
             Quantity("mean_variance", "Mean over the points", "mean(s**2)/B", typical / trees),
             Quantity("trees", "Trees", "B", trees),

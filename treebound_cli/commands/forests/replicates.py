@@ -125,7 +125,10 @@ def _steps(parts: Components, goal: Fraction | None, needed: float | None) -> li
     if needed is None:
         return [*steps, Step("The target is not above the floor", "t", result=values["t"])]
     formula = _NEEDED if parts.within else ""
-    return [*steps, Step("Solve floor + W/B <= t, and round up", "B", formula, values, needed)]
+    return [
+        *steps,
+        Step("Solve floor + W/B <= t, and round up", "B", formula, values, needed, "upper"),
+    ]
 
 
 def _plot(parts: Components, floors: Interval | None, most: float) -> Curves:
@@ -152,7 +155,9 @@ def answer(
     parts, ranges, skew = _fitted(found, level)
     floors = ranges and (max(0.0, ranges.covariance[0]), max(0.0, ranges.covariance[1]))
     goal = target if tolerance is None else (1 + tolerance) * Fraction(parts.floor)
-    needed = None if goal is None else core.trees_needed(parts.within, goal, parts.floor)
+    needed = None if target is None else core.trees_needed(parts.within, target, parts.floor)
+    if tolerance is not None:  # the room above the floor is then known without a subtraction
+        needed = core.trees_needed(parts.within, tolerance * Fraction(parts.floor))
     projected = trees and parts.floor + parts.within / trees
     notes = _interval_notes(found, skew, ranges, goal)
     if parts.covariance < 0:
@@ -169,7 +174,7 @@ def answer(
         if goal is None
         else f"Trees needed for a variance of {brief(float(goal) if target is None else target)}",
         [
-            Quantity("trees_needed", "Trees needed", "ceil(W/(t - floor))", needed),
+            Quantity("trees_needed", "Trees needed", "ceil(W/(t - floor))", needed, "upper"),
             Quantity("variance", "Variance, observed", "S", parts.observed),
             Quantity("variance_at_trees", "Variance, projected", "floor + W/B_prime", projected),
             Quantity("floor", "Floor", "max(0, c)", parts.floor),
