@@ -34,6 +34,10 @@ EXPORTS = {
     "counting id": ("", FRAME.to_csv(index_label="id")),
     "quoted": ("", FRAME.to_csv(quoting=1)),
     "semicolons": ("", FRAME.to_csv(sep=";", decimal=",")),
+    "tabs, spaced index": ("", NAMED.to_csv(sep="\t", header=False)),
+    "tabs, spaced names": ("", pd.DataFrame(TABLE).add_prefix("Tree ").to_csv(sep="\t")),
+    "spaces, spaced index": ("", NAMED.to_csv(header=False).replace(",", " ")),
+    "print without a header": ("", NAMED[::-1].to_string(header=False)),
     "no corner": ("", NAMED.to_csv(sep=" ", index_label=False)),
     "print": ("", FRAME.to_string()),
     "wrapped print": ("", FRAME.to_string(line_width=40)),
@@ -101,6 +105,8 @@ def test_the_fast_path_reads_and_refuses_as_the_general_one(export, data):
         ("datasets", pd.DataFrame(TABLE).drop(columns=1).to_csv(index=False), "--header"),
         ("datasets", "11,12,13\n" + as_csv(TABLE[:, :3] > 100), "--header"),
         ("datasets", "run,tree,pred\n7,0,2.5\n7,1,4\n9,0,1\n9,1,3", "Pivot"),
+        ("datasets", "a,b,c\n1,5,4\n2,8,9\n3,2,7", "--index"),
+        ("datasets", "tree_a,tree_b\n1,5\n2,8\n3,2", "--index"),
         ("datasets", "a,b,y\n7,2,3\n5,4,4\n9,6,1", "--ignore 'y'"),
         ("points", pd.DataFrame(TABLE).add_prefix("point_").to_csv(), "--transpose"),
         ("points", pd.DataFrame(TABLE).add_prefix("column_").to_csv(), "--transpose"),
@@ -168,6 +174,11 @@ def test_groups_may_be_text_in_any_order_or_a_row():
     for options, text in (("", frame.to_csv()), ("--transpose", frame.T.to_csv())):
         found = results(f"estimate --rows reruns --group set {options}", text)
         assert found["within"] == pytest.approx(means.var().mean())
+
+
+def test_a_group_beside_a_counter_is_not_one_label():
+    text = "set rep t1 t2\nA 1 1 3\nA 2 3 5\nB 1 7 9\nB 2 9 11"
+    assert results("estimate --rows reruns --group set --ignore rep", text)["within"] == 2
 
 
 def test_rows_are_streamed():

@@ -9,6 +9,7 @@ from treebound_cli.inputs import cells
 from treebound_cli.inputs.rows import Row
 
 _WORD = re.compile(r"\S+")
+_NAME = re.compile(r"(\S+)(?:(?<=\d) {1,3})?")
 _ROWS_THAT_PLACE_COLUMNS = 100
 _TITLE_LINES = 6
 
@@ -58,7 +59,7 @@ def _cut(line: str, edges: list[int], indent: int) -> list[str] | None:
 def _edges(names: str, sample: list[Row]) -> list[int]:
     """A name ends where its column's numbers do, but pandas pads 7 to the width of 1000."""
     ends = {word.end() for row in sample for word in _WORD.finditer(_text(row))}
-    places = (range(w.end(), w.end() + (4 if w[0].isdigit() else 1)) for w in _WORD.finditer(names))
+    places = (range(w.end(1), w.end() + 1) for w in _NAME.finditer(f"{names}   "))
     return [min(found) for place in places if (found := ends.intersection(place))]
 
 
@@ -100,15 +101,31 @@ def by_position(head: list[Row], rest: Iterator[Row]) -> Iterator[Row] | None:
     return _in_blocks(chain(head, rest))
 
 
-def with_spaced_labels(rows: list[Row]) -> list[Row]:
-    """A matrix that has lost its alignment, and whose labels, such as "tree 1", were split."""
-    size = len(rows) - 1
-    labels = [row.cells[:-size] for row in rows[1:]]
-    if not any(len(label) > 1 for label in labels) or list(chain(*labels)) != rows[0].cells:
-        return rows
-    names = [" ".join(label) for label in labels]
-    body = zip(rows[1:], names, strict=True)
-    return [Row(rows[0].line, names), *(Row(r.line, [name, *r.cells[-size:]]) for r, name in body)]
+def _word_before_numbers(head: list[Row]) -> str | None:
+    """The Tree of "Tree 1" and "Tree 2", in a header or down the first column."""
+    names = next((r.cells for r in head[:_TITLE_LINES] if r.cells[2:3] == r.cells[:1]), None)
+    word = (names or head[-1].cells)[0]
+    start = next(i for i, row in enumerate(head) if row.cells[0] == word)
+    numbers = names[1::2] if names else ["".join(row.cells[1:2]) for row in head[start:]]
+    are_ids = 1 < len(numbers) == len(set(numbers)) and all(map(str.isdigit, numbers))
+    is_set_apart = re.match(r"\s*\S+ \d+\s\s", _text(head[-1]))
+    fits_as_it_is = start and len(head[start - 1].cells) == len(head[start].cells)
+    if are_ids and (cells.counts(numbers) or is_set_apart) and not fits_as_it_is:
+        return word if cells.is_label(word) else None
+    return None
+
+
+def with_numbered_labels(head: list[Row], rest: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """Where there is no alignment to go by, join the labels that were split at a space."""
+    if (word := _word_before_numbers(head)) is None:
+        return head, rest
+    label = re.compile(rf"(?<!\S){re.escape(word)} \d+(?!\S)")
+
+    def quoted(row: Row) -> Row:
+        text = label.sub(r'"\g<0>"', _text(row))
+        return Row(row.line, text, row.delimiter) if text else row
+
+    return list(map(quoted, head)), map(quoted, rest)
 
 
 def unwrapped(head: list[Row], rest: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:

@@ -68,7 +68,8 @@ def _written(notation: Notation) -> re.Pattern[str]:
     """A number with this decimal mark, its thousands grouped or not."""
     groups = " '" + (",.".replace(notation.decimal, "") if notation.known else "")
     grouped = rf"[1-9][0-9]{{0,2}}([{groups}])[0-9]{{3}}(?:\2[0-9]{{3}})*"
-    return re.compile(rf"([+-]?(?:[0-9]+|{grouped}))(?:[{notation.decimal}]([0-9]+))?({_POWER})?")
+    mark = re.escape(notation.decimal)
+    return re.compile(rf"([+-]?(?:[0-9]+|{grouped}|(?={mark}[0-9])))(?:{mark}([0-9]+))?({_POWER})?")
 
 
 POINT, COMMA = Notation(".", known=True), Notation(",", known=True)

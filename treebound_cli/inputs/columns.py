@@ -93,13 +93,17 @@ def _has_header(grid: Grid) -> bool:
     raise _could_be_data(grid, first, "header")
 
 
-def _has_index(
-    grid: Grid, name: str | None, common: tuple[str, ...] | None, data: list[Row]
-) -> bool:
+def _are_alike(names: Sequence[str]) -> bool:
+    """As a, b, c are, or tree_a and tree_b."""
+    beginnings = {name[:3] if len(name) > 1 else "a letter" for name in names}
+    return len(names) > 1 and len(beginnings) == 1
+
+
+def _has_index(grid: Grid, names: Sequence[str], data: list[Row]) -> bool:
     """For a first column whose header cell, if it has one, is neither absent nor empty."""
-    firsts = [row.cells[0] for row in data]
-    is_tree = name is not None and common is not None and stem(name) == common
-    if is_tree and not str(name).isdigit():
+    firsts, common = [row.cells[0] for row in data], shared_stem(names)
+    is_tree = common is not None and stem(names[0]) == common
+    if is_tree and not names[0].isdigit():
         return False
     if all(map(cells.is_label, firsts)):
         return not is_tree
@@ -108,7 +112,7 @@ def _has_index(
             raise _could_be_data(grid, data[0], "index")
         return False
     votes = all(_VOTES.issuperset(row.cells) for row in data)
-    if is_tree or (common is None and (votes or len(data) == 1)):
+    if is_tree or (common is None and (votes or len(data) == 1 or _are_alike(names))):
         raise _could_be_data(grid, data[0], "index")
     return True
 
@@ -153,5 +157,5 @@ def find(grid: Grid, claimed: Sequence[str]) -> Columns:
         return Columns(names, data, width, False, False)
     if name is not None and _INDEX_NAME.fullmatch(name):
         return Columns(names, data, width, True, False)
-    index = _has_index(grid, name, shared_stem(names or ()), data)
+    index = _has_index(grid, names or (), data)
     return Columns(names, data, width, index, index and cells.counts(firsts))

@@ -45,6 +45,14 @@ def _fit(lines: list[str], delimiter: str) -> tuple[float, int]:
     return round(score, 6), parted if not score else 0
 
 
+def _only_labels_hold_spaces(lines: list[str], delimiter: str) -> bool:
+    """As in a paste from a spreadsheet, where the 1 of "Tree 1" is no cell of its own."""
+    parted = [line.strip().split(delimiter) for line in lines if delimiter in line.strip()]
+    runs = (cell.split() for found in parted for cell in found if not cells.is_number(cell))
+    has_run = any(len(words) > 1 and all(map(cells.is_number, words[-2:])) for words in runs)
+    return 2 * len(parted) > len(lines) and not has_run
+
+
 def find_delimiter(sample: str, decimal: str | None) -> str:
     lines = [line.lstrip(" ") for line in sample.split("\n")[:40]]
     lines = [line[:300] for line in lines if line and not is_comment(line)]
@@ -53,6 +61,8 @@ def find_delimiter(sample: str, decimal: str | None) -> str:
     candidates = [delimiter for delimiter in NAMES if delimiter in text]
     if decimal == "," and "," in candidates and '"' not in text:
         candidates.remove(",")
+    if SPACES in candidates and any(_only_labels_hold_spaces(lines, mark) for mark in "\t;|"):
+        candidates.remove(SPACES)
     if len(candidates) == 1 and candidates != [SPACES] and '"' not in text:
         return candidates[0]
     fits = {delimiter: _fit(lines, delimiter) for delimiter in candidates}

@@ -66,10 +66,10 @@ def _text_form(source: Source, hints: Hints, is_matrix: bool) -> Form:
     if form := printed.read(sample, whole, is_matrix):
         return form
     lines = _lines(stream)
-    if is_matrix and "\n" not in sample.strip() and ";" in sample.strip().rstrip(";"):
-        first = list(islice(filter(str.strip, lines), 2))
-        if len(first) == 1:
-            return Form("one line", printed.semicolon_rows(first[0]), unit="row")
+    if is_matrix and (start := printed.one_line_start(sample)) is not None:
+        first = list(islice(filter(str.strip, lines), start + 2))
+        if len(first) == start + 1:
+            return Form("one line", printed.semicolon_rows(first[-1]), unit="row")
         lines = chain(first, lines)
     return delimited.read(lines, delimited.find_delimiter(sample, hints.decimal))
 
@@ -131,10 +131,10 @@ def read(source: Source, hints: Hints, is_matrix: bool) -> Grid:
     reading = [form.name]
     if form.delimiter == SPACES and (cut := aligned.by_position(head, rest)):
         head, rest = _head(cut, is_matrix), cut
-    elif form.delimiter == SPACES and is_matrix:
-        head = aligned.with_spaced_labels(head)
+    elif form.delimiter == SPACES:
+        head, rest = aligned.with_numbered_labels(head, rest)
     if form.has_header is None:
-        head, skipped = titles.without_titles(head)
+        head, skipped = titles.without_titles(head, is_matrix)
         if skipped:
             reading.append(f"skipped as a title: {form.unit} {', '.join(map(str, skipped))}")
     for row in head:

@@ -17,6 +17,10 @@ _RULE = re.compile(r"(?m)^(?=[^|\n]*\|)(?=[^-\n]*-)[-:|+ \t]+$")
 _LATEX = re.compile(
     r"\\begin\{(\w*matrix\*?|array|tabular)\}(?:\[\w\])?(?:\{[^&\\\n]*\}(?=\s|\\|\d))?"
 )
+_LATEX_LEAD = re.compile(r"(?:[^\s=$]{0,40}\d\}?|\\times|\\cdot)\s*(?:\\[,;!]|\\left.)?\s*\Z")
+_LATEX_TRAIL = re.compile(r"[\w*]+\}\s*(?:\\right.\s*)?((?:\\times|\\cdot|[/*]|\^\{?-?\d).*)")
+_FACTOR_LINE = re.compile(r"(?m)^ *[-+.\de]{1,20} *[*\u00d7] *$")
+_ENDED_ROWS = re.compile(r"(?:[-+./\d]+(?:(?:, *| +)[-+./\d]+)+ *;\n){1,200}[-+./\d, ]+;?\s*")
 _LATEX_NOISE = re.compile(r"\\(?:hline|\w+rule|phantom\{.\}|[,;! ])|\$|^\s*\[\d\w*\]|(?<!\\)%.*")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
 _LATEX_POWER = re.compile(r"\s*\\(?:times|cdot)\s*10\^\{?([+-]?\d+)\}?")
@@ -95,6 +99,8 @@ def _latex_rows(text: str, start: int) -> Iterator[Row]:
     line = text.count("\n", 0, start) + 1
     if not is_closed:
         raise cells.truncated(f"line {line}")
+    if trail := _LATEX_TRAIL.match(after):
+        raise _factor(trail[1])
     if _LATEX.search(after):
         raise Refusal("the text holds more than one LaTeX matrix", "give one at a time")
     for part in body.split("\\\\"):
@@ -103,14 +109,35 @@ def _latex_rows(text: str, start: int) -> Iterator[Row]:
         line += part.count("\n")
 
 
+def one_line_start(sample: str) -> int | None:
+    """If the text may be 4,1;1,4 below titles or comments, how many of those there are."""
+    *above, last = list(filter(str.strip, sample.split("\n", 8))) or [""]
+    are_titles = all(line[0] == "#" or (line[0].isalpha() and ";" not in line) for line in above)
+    is_one_line = "\n" not in last.strip() and ";" in last.strip().rstrip(";")
+    return len(above) if are_titles and is_one_line else None
+
+
+def _factor(text: str) -> Refusal:
+    return Refusal(
+        f"{quoted(text.strip())} beside the table would change its entries",
+        "multiply the factor in, or leave it out and scale the variance yourself",
+    )
+
+
 def read(sample: str, whole: Callable[[], str], is_matrix: bool) -> Form | None:
     """The printed form that the text begins like; None for delimited text."""
     opening = sample[:2_000]
+    if found := _FACTOR_LINE.search(opening):
+        raise _factor(found[0])
+    if is_matrix and _ENDED_ROWS.fullmatch(opening):
+        return Form("rows ended by semicolons", semicolon_rows(whole()), unit="row")
     if (found := _NESTED.search(opening)) and opening.count("\n", 0, found.start()) < 5:
         return Form("nested brackets", _nested_rows(whole(), found.start()))
     if _FLAT.fullmatch(sample):
         return Form("a bracketed list", _flat_rows(whole(), is_matrix), None, False, False, "row")
     if (found := _LATEX.search(opening)) and ("&" in sample or "\\end{" in sample):
+        if found[1] != "tabular" and (lead := _LATEX_LEAD.search(opening, 0, found.start())):
+            raise _factor(lead[0])
         return Form("LaTeX", _latex_rows(whole(), found.end()))
     if "|" in opening and any(_RULE.fullmatch(line) for line in sample.split("\n", 12)[:12]):
         return Form("Markdown", _markdown_rows(whole()))

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from treebound_cli.core.refusal import Refusal, quoted
@@ -13,6 +14,7 @@ from treebound_cli.inputs.rows import Form, Row, cell_text, check_trees
 NPY_MAGIC = b"\x93NUMPY"
 WORKBOOK_MAGICS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON_OBJECTS = re.compile(r'\s*(?:(?:```|//|#).*\n\s*)?(?:\[\s*)?\{\s*["}]')
+_BARE_FORMULA = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _JSON_FIX = "save nested lists, or use pandas' to_json"
 
 
@@ -113,6 +115,18 @@ def read_npy(stream: BinaryIO) -> Form:
     return Form("a NumPy array", _npy_rows(stream), None, False, False, "row")
 
 
+def _check_calculated(workbook: BinaryIO, position: int) -> None:
+    """A script can save formulas without their values, and calamine reads those as empty."""
+    import zipfile
+
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(workbook) as archive:
+        if found := _BARE_FORMULA.search(archive.read(f"xl/worksheets/sheet{position + 1}.xml")):
+            raise Refusal(
+                f"cell {found[1].decode()} is a formula that has never been calculated",
+                "open the workbook in a spreadsheet and save it, or write values",
+            )
+
+
 def read_workbook(stream: BinaryIO, sheet: str | None) -> Form:
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -122,8 +136,9 @@ def read_workbook(stream: BinaryIO, sheet: str | None) -> Form:
         )
         return [[cell_text(cell) for cell in row] for row in found]
 
+    workbook = io.BytesIO(stream.read())
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+        book = CalamineWorkbook.from_filelike(workbook)
         names = book.sheet_names
         if sheet is not None and sheet not in names:
             numbered = {str(number): name for number, name in enumerate(names, 1)}
@@ -142,5 +157,6 @@ def read_workbook(stream: BinaryIO, sheet: str | None) -> Form:
         listing = ", ".join(map(quoted, numeric))
         raise Refusal(f"several sheets hold numbers: {listing}", "choose one with --sheet NAME")
     name = next(iter(numeric or sheets), "")
+    _check_calculated(workbook, names.index(name) if name else 0)
     rows = (Row(number, row) for number, row in enumerate(sheets.get(name, []), 1))
     return Form(f"sheet {quoted(name)}", rows, unit="row")

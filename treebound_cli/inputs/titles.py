@@ -1,5 +1,6 @@
 """Where a table starts: titles and notes above it are set aside, its header and data never."""
 
+from treebound_cli.core.refusal import Refusal
 from treebound_cli.inputs import cells
 from treebound_cli.inputs.rows import SPACES, Row
 
@@ -35,7 +36,8 @@ def _is_data(row: Row, below: Row | None, width: int) -> bool:
 
 def _is_prose(row: Row) -> bool:
     """Words with the odd number among them, which only a delimiter of spaces makes into cells."""
-    return row.delimiter == SPACES and len(_filled(row)) > 3 * _values(row) - (len(row.cells) > 3)
+    is_wordy = len(_filled(row)) > 3 * _values(row) - (len(row.cells) > 3)
+    return row.delimiter == SPACES and (is_wordy or _filled(row)[-2:-1] == ["="])
 
 
 def _numbers_columns(row: Row, width: int) -> bool:
@@ -68,7 +70,24 @@ def _could_be_header(row: Row, data: list[Row], width: int, is_last: bool) -> bo
     return is_adjacent and not any(" " in name for name in names)
 
 
-def without_titles(head: list[Row]) -> tuple[list[Row], list[int]]:
+def _names_other_things(row: Row, data: list[Row], width: int) -> bool:
+    """Whether a title above a matrix's labelled rows merely has as many words as a header."""
+    names, labels = _filled(row), {below.cells[0].casefold() for below in data}
+    is_loose = row.delimiter == SPACES or len(row.cells) < width
+    if not is_loose or not cells.is_label(data[0].cells[0]) or '"' in row.content:
+        return False
+    return labels.isdisjoint(map(str.casefold, names)) and not all(map(cells.stem, names))
+
+
+def _is_spoiled_entry(row: Row, data: list[Row]) -> bool:
+    """Without its first line, a lower triangle can pass for a smaller one with an index."""
+    is_triangle = [len(below.cells) for below in data[:2]] == [2, 3]
+    has_entry = any(cell[0].isdigit() for cell in _filled(row)) and _values(row) < 2
+    is_adjacent = row.line + 1 == data[0].line
+    return is_triangle and has_entry and is_adjacent and data[0].cells[0] in ("0", "1")
+
+
+def without_titles(head: list[Row], is_matrix: bool) -> tuple[list[Row], list[int]]:
     """The rows from the header on, and the lines that were set aside."""
     numeric = [row for row in head if _values(row) and not _is_prose(row)]
     width = max((len(row.cells) for row in numeric), default=0)
@@ -80,6 +99,13 @@ def without_titles(head: list[Row]) -> tuple[list[Row], list[int]]:
             above.append(data.pop(1))  # pandas prints the index's name on a line of its own
         return data, [row.line for row in above]
     headers = [row for row in above if _could_be_header(row, data, width, row is above[-1])]
+    if is_matrix:
+        headers = [row for row in headers if not _names_other_things(row, data, width)]
+        if above and _is_spoiled_entry(above[-1], data):
+            raise Refusal(
+                f"line {above[-1].line}, column 1 is neither a number nor clearly a title",
+                "correct the triangle's first entry, or put a blank line below the title",
+            )
     # Of two header rows, the one that tells the columns apart: not a row of units.
     header = max(reversed(headers), key=lambda row: len(set(_filled(row))), default=None)
     if header and len(set(_filled(header))) < len(_filled(header)) and cells.counts(data[0].cells):
