@@ -1,12 +1,13 @@
 import io
 import json
+import re
 from fractions import Fraction
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.support import DATA, as_csv, refusal, report, results, run
@@ -34,6 +35,8 @@ def delimited_files(draw, sizes):
     style = draw(st.sampled_from([".2f", ".4f", ".6g", ".6e", ".17g"]))
     printed = [[format(x, style) for x in row] for row in matrix]
     delimiter, decimal = draw(st.sampled_from([",.", ";.", ";,", "\t.", "\t,", " .", "|."]))
+    # Where every cell is like 494,563 the decimal mark is ambiguous, which has its own test.
+    assume(not all(re.fullmatch(r"-?\d{3}(\.\d{3})?", x) for row in printed for x in row))
     triangle = draw(st.sampled_from(["full", "full", "lower", "upper"]))
     blank = draw(st.sampled_from(["NA", "nan"] + [""] * (delimiter != " ")))
     header, index, naming = (
@@ -207,6 +210,7 @@ def test_a_pipe_reads_as_a_file(name):
         "Tree 1 | 4 | 1\nTree 2 | 1 | 4",
         "Tree 1 Tree 2\n4 1\n1 4",
         "Tree 1  4  1\nTree 2  1  4",
+        '"a;x" "4" "1"\n"b;x" "1" "4"',
         "a\t4 1\nb\t1 4",
         "Covariance matrix\nA 4 1\nB 1 4",
         "My covariance matrix\nA 4 1\nB 1 4",

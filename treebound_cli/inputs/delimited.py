@@ -47,7 +47,8 @@ def _fit(lines: list[str], delimiter: str) -> tuple[float, int]:
 
 def _only_labels_hold_spaces(lines: list[str], delimiter: str) -> bool:
     """As in a paste from a spreadsheet, where the 1 of "Tree 1" is no cell of its own."""
-    parted = [line.strip().split(delimiter) for line in lines if delimiter in line.strip()]
+    unquoted = (re.sub('("[^"]*")+', "0", line).strip() for line in lines)
+    parted = [line.split(delimiter) for line in unquoted if delimiter in line]
     runs = (cell.split() for found in parted for cell in found if not cells.is_number(cell))
     has_run = any(len(words) > 1 and all(map(cells.is_number, words[-2:])) for words in runs)
     return 2 * len(parted) > len(lines) and not has_run
