@@ -38,22 +38,23 @@ def _sum_over_last_term(leaves: int, growth: int) -> arb:
         total += term
     # Each term but t_1 is at most half the one before, so there are about `bits` of them, each
     # is short by under 3 units, and all that were dropped come to under 9.
-    return (total + arb(0, 3 * bits + 15)) / (1 << bits)
+    return arb(total, 3 * bits + 15) / arb(2) ** bits
 
 
-def _log_count(trees: Trees) -> arb:
+def _count(trees: Trees) -> arb:
+    """A ball's exponent has no limit, so even 10^(10^19) trees cost no more than a few."""
     rules, labels, leaves, depth, exactly = trees
     if not rules:  # one point, which no threshold can split
-        return arb(labels).log()
+        return arb(labels)
     if leaves is None:
         count = arb(labels)
         for _ in range(depth or 0):
             count = labels + rules * count * count
-        return count.log()
-    growth = rules * labels
-    log_binomial = arb(2 * leaves - 1).lgamma() - 2 * arb(leaves).lgamma()
-    multiple = arb(1) if exactly else _sum_over_last_term(leaves, growth)
-    return log_binomial + (leaves - 1) * arb(growth).log() + (multiple * labels / leaves).log()
+        return count
+    growth, factorial = rules * labels, arb(leaves).gamma()
+    shapes = arb(2 * leaves - 1).gamma() / (factorial * factorial * leaves)
+    last_term = shapes * arb(growth) ** (leaves - 1) * labels
+    return last_term if exactly else last_term * _sum_over_last_term(leaves, growth)
 
 
 @lru_cache(maxsize=256)
@@ -65,7 +66,7 @@ def log_count(trees: Trees | int) -> Certified:
         return log_count(trees.labels)
     if trees.exactly and trees[:3] == (1, 1, 2):  # one shape, one rule and one label
         return Fraction(0)
-    return Ball(lambda: _log_count(trees))
+    return Ball(lambda: _count(trees).log())
 
 
 def _split(growth: Any, low: int, high: int, needs_p: bool = True) -> tuple[fmpz, fmpz, fmpz]:
@@ -116,7 +117,7 @@ class TreeCount(Count):
         return exact_count(self.trees)
 
     def approximate(self) -> arb:
-        return _log_count(self.trees).exp()
+        return _count(self.trees)
 
     @cached_property
     def _is_small(self) -> bool:
