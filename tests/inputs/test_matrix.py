@@ -36,7 +36,7 @@ def delimited_files(draw, sizes):
     printed = [[format(x, style) for x in row] for row in matrix]
     delimiter, decimal = draw(st.sampled_from([",.", ";.", ";,", "\t.", "\t,", " .", "|."]))
     # Where every cell is like 494,563 the decimal mark is ambiguous, which has its own test.
-    assume(not all(re.fullmatch(r"-?\d{3}(\.\d{3})?", x) for row in printed for x in row))
+    assume(not all(re.fullmatch(r"-?\d{1,3}(\.\d{3})?", x) for row in printed for x in row))
     triangle = draw(st.sampled_from(["full", "full", "lower", "upper"]))
     blank = draw(st.sampled_from(["NA", "nan"] + [""] * (delimiter != " ")))
     header, index, naming = (

@@ -30,7 +30,7 @@ MISSING = frozenset(
 ELLIPSES = frozenset(["..", "...", "\u2026", "\u22ee", "\u22ef", "\u22f1"])
 FAILED = re.compile(r"[+-]?(?:inf|infinity|\u221e)|#(?:[a-z/0]+[!?]|#+)|err:\d+", re.IGNORECASE)
 
-DECORATION = re.compile(r"```\w*|\[\d+ rows x \d+ columns\]|\x1a|(?=.*[-=]{5})[-=+|: ]+")
+DECORATION = re.compile(r"```\w*|\[\d+ rows x \d+ columns\]|\x1a|(?=[-=+|: ]*$).*[-=]{5}.*")
 NEVER_A_TREE = re.compile(
     r"(\w+_)?id|index|seed|fold|(re)?run|rep(licate)?|data_?set|point|tree|estimator"
     r"|y(_true|_test)?|target|label|truth|actual|response|total|mean|average",
