@@ -60,25 +60,18 @@ def _chain(slack: Fraction) -> Step:
     )
 
 
-def _gap_step(epsilon: Certified, slack: Fraction) -> Step:
-    formula = "2*epsilon + eta" if slack else "2*epsilon"
-    values = {"epsilon": epsilon, "eta": slack}
-    return Step(
-        "The gap is what the chain adds", "gap", formula, values, plus(epsilon, slack, 2), "upper"
-    )
-
-
 def _of_epsilon(
     epsilon: Certified, slack: Fraction, best: Fraction | None, top: Fraction
 ) -> Result:
-    gap = plus(epsilon, slack, 2)
+    gap, formula = plus(epsilon, slack, 2), "2*epsilon + eta" if slack else "2*epsilon"
+    values = {"epsilon": epsilon, "eta": slack}
     risk = None if best is None else plus(gap, best)
     given = "every tree's training risk is within epsilon of its true risk"
     return Result(
         "gap",
         "Most by which the fitted tree's risk exceeds the best tree's",
         [
-            bounds.bound("gap", "Gap", "2*epsilon + eta" if slack else "2*epsilon", gap, top),
+            bounds.bound("gap", "Gap", formula, gap, top),
             bounds.bound("epsilon", "Uniform deviation", "epsilon", epsilon, top),
             bounds.bound("risk_upper", "Fitted tree's risk", "R(g_star) + gap", risk, top),
         ],
@@ -88,7 +81,10 @@ def _of_epsilon(
             _learner(slack),
             bounds.OMITS_QUALITY,
         ],
-        steps=lambda: [_chain(slack), _gap_step(epsilon, slack)],
+        steps=lambda: [
+            _chain(slack),
+            Step("The gap is what the chain adds", "gap", formula, values, gap, "upper"),
+        ],
         mistakes=lambda: [Mistake("one-epsilon", _ONE_EPSILON, [plus(epsilon, slack), epsilon])],
     )
 

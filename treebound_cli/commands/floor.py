@@ -31,7 +31,9 @@ _ROUNDED_DOWN = "That rounds down, which leaves the variance just above the targ
 def _of_functions(like: LikeTrees) -> Result:
     floor, coefficient, power = core.limiting_variance(*like.functions())
     rate = "B" if power == 1 else f"B^{power}"
-    size = f"({size})" if "/" in (size := brief(abs(coefficient))) else size
+    size = brief(abs(coefficient))
+    if "/" in size:
+        size = f"({size})"
     note = (
         f"The floor is approached at rate 1/{rate}: for large B the variance is about "
         f"{brief(floor)} {'+' if coefficient > 0 else '-'} {size}/{rate}."

@@ -20,6 +20,11 @@ class Intervals(NamedTuple):
     correlation: Interval | None  # None when W = 0, since F = S/U then does not exist
     has_jackknife: bool
 
+    @property
+    def floor(self) -> Interval:
+        low, high = self.covariance
+        return max(0.0, low), max(0.0, high)
+
 
 def _correlation(ratio: float, trees: int) -> float:
     return (ratio - 1) / (ratio + trees - 1) if ratio < math.inf else 1.0

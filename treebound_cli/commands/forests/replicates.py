@@ -60,7 +60,7 @@ def _interval_notes(
 ) -> list[str]:
     if ranges is None:
         return ["All the predictions are equal, so there is no correlation and no interval."]
-    low, high = (max(0.0, end) for end in ranges.covariance)
+    low, high = ranges.floor
     rows = len(found.moments.offsets)
     doubts = [
         *["the predictions are 0/1 votes"] * found.are_votes,
@@ -153,7 +153,7 @@ def answer(
 ) -> Result:
     level = confidence or _DEFAULT_LEVEL
     parts, ranges, skew = _fitted(found, level)
-    floors = ranges and (max(0.0, ranges.covariance[0]), max(0.0, ranges.covariance[1]))
+    floors = ranges and ranges.floor
     goal = target if tolerance is None else (1 + tolerance) * Fraction(parts.floor)
     needed = None if target is None else core.trees_needed(parts.within, target, parts.floor)
     if tolerance is not None:  # the room above the floor is then known without a subtraction
