@@ -13,11 +13,12 @@ from fractions import Fraction
 import atheris
 
 with atheris.instrument_imports(include=["treebound_cli"]):
-    from treebound_cli.core import covariance, validity
-    from treebound_cli.core.digits import decimal_text
-    from treebound_cli.core.refusal import Refusal
-    from treebound_cli.inputs import expression, fast, grid, matrix, predictions, ranges, typed  # noqa: F401
     from treebound_cli.inputs.source import Source
+
+    from treebound_cli.core import covariance, validity
+    from treebound_cli.inputs import expression, fast, grid, matrix, predictions, ranges, typed  # noqa: F401
+    from treebound_cli.numerics.digits import decimal_text
+    from treebound_cli.refusal import Refusal
 
 # The app turns an overflow of doubles into a refusal too.
 REFUSALS = (Refusal, OverflowError)
@@ -27,7 +28,7 @@ def expressions(data):
     text = data.decode(errors="surrogateescape")
     with suppress(Refusal):
         value = expression.number_or_function(text)
-        decimal_text(value.at(3) if isinstance(value, expression.OfTrees) else value)
+        decimal_text(value.at(3) if isinstance(value, FunctionOfB) else value)
     with suppress(Refusal):
         ranges.expand(text) if ".." in text else typed.from_text(text)
 

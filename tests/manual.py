@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tests.support import ROOT, run, shell
-from treebound_cli import app
+from treebound_cli.cli import app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCRIPTS = {

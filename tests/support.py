@@ -12,9 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from treebound_cli import app
-from treebound_cli.commands import estimate
-from treebound_cli.commands.shared import files, pooling
+from treebound_cli.cli import app
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -29,8 +27,6 @@ class Outcome(NamedTuple):
 
 
 def run(arguments, stdin=b"", encoding="utf-8"):
-    for once_a_process in (files.load_matrix, pooling.from_matrix, estimate._load):
-        once_a_process.cache_clear()
     piped = io.TextIOWrapper(io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin))
     out = io.TextIOWrapper(io.BytesIO(), encoding, errors="backslashreplace", write_through=True)
     err = io.StringIO()
@@ -94,15 +90,37 @@ CALLS = [
     "floor -v 4 -c '(B+1)/(2*B)'",
     "total-variance --variances 2,4 --means -1,5 --probabilities 1/4,3/4",
     "total-variance --variances 1,2,3,4,5,6,7 --between 2",
+    "exchangeable --sigma2 4 --rho 0.75 -B 4",
+    "exchangeable --sd 3 -B 25 --target 2",
+    "floor -r 0.25 --tolerance 5%",
+    "floor --sd 60 -r 0.5 --target 1900",
+    "floor -v 7 -c 3 --tolerance 7%",
+    "vote -B 25 -p 0.35",
+    "vote -B 6 -p 0.1 -r 0.2",
+    "vote -B 2000 -p 0.45 -r 0.01",
+    "estimate sk_forest_test.csv --truth y -B 20",
+    "estimate sk_forest_test.csv --truth y --tolerance 1%",
+    "estimate sk_forest_oob.csv --oob --truth y --target 4600",
+    "estimate sk_forest_classes.csv --classes --truth y -B 500",
+    "estimate r_pred_class_labels.csv --classes --target 0.1%",
+    "estimate sk_forest_test.csv --truth y --inbag sk_forest_inbag.csv -B 500",
+    "estimate sk_forest_test.csv --ignore y --inbag sk_forest_inbag.csv --tolerance 5%",
+    "estimate sk_pred_datasets_x_trees.csv --rows datasets --target 900",
     "estimate sk_pred_datasets_x_trees.csv --rows datasets -B 500",
     "estimate sk_pred_seeds_x_trees.csv --rows reruns --target 10",
     "estimate sk_pred_nested.csv --rows reruns --group dataset --ignore replicate",
-    "estimate ranger_pred_testpoints_x_trees.csv --rows points",
+    "estimate ranger_pred_testpoints_x_trees.csv --rows points -B 99",
     "estimate ranger_pred_testpoints_x_trees.csv --rows points --target 0.01",
     "count-trees -J 10 -K 4 -q 2",
     "count-trees -J 10 -K 200 -q 2 --exactly",
     "count-trees -J 3 -D 6 -q 2",
     "count-trees -J 3 -K 1e12 -q 2",
+    "count-trees --levels 3,4 -J 2 -D 2 -q 2 --exactly",
+    "pac -N 973 -e 0.1",
+    "pac -J 10 -K 4 -q 2 -n 500 --confidence 99%",
+    "pac -H 100 -n 200 -e 0.05",
+    "hoeffding -N 7 -n 300 --one-sided",
+    "hoeffding --features 4 --levels 3,12 -J 5 -K 8 -D 4 -q 3 -n 1e4",
     "hoeffding -J 10 -K 4 -q 2 -n 1000",
     "hoeffding -N 100 -e 0.2 --max-loss 4",
     "hoeffding -J 10 -D 2 -q 2 -n 5000 -e 0.05",
@@ -113,6 +131,7 @@ CALLS = [
     "hoeffding --features 10 -q 2 -n 1e5 -e 0.1",
     "erm-gap -J 10 -K 4 -q 2 -n 1000 --slack 0.01 --best-risk 0.1",
     "erm-gap -e 0.03",
+    "erm-gap -N 50 --gap 0.5 --slack 0.1 --max-loss 3",
     "erm-gap --features 3 -K 4 -q 2 --gap 0.1",
     "rounding -s 0.1",
     "rounding -J 10 -K 4 -n 1000 -s 0.3",
@@ -120,6 +139,10 @@ CALLS = [
     "risk-bound -J 10 -K 4 -q 2 -n 1000 --errors 100",
     "risk-bound --features 10 -K 16 -q 3 -n 1e4 --empirical-risk 0.05 --fitted-leaves 6",
     "risk-bound --features 10 -D 8 -q 2 -n 100 --errors 1",
+    "risk-bound --features 30 -q 2 --fitted-leaves 8 -n 569 --errors 10",
+    "risk-bound --features 8 -K 16 -n 20000 --mse 0.52 --span 4.85",
+    "risk-bound -N 1 -n 500 --mse 300 --span 100",
+    "risk-bound -N 2800 -n 200 --errors 20 --bound hoeffding --one-sided",
 ]
 NO_ANSWER = [
     "floor -v 4 -c 3 --target 3",
@@ -129,4 +152,7 @@ NO_ANSWER = [
     "erm-gap -N 10 --gap 0.1 --slack 0.1",
     "estimate sk_pred_datasets_x_trees.csv --rows datasets --target 100",
     "estimate sk_pred_one_forest.txt --rows points --target 0",
+    "estimate sk_pred_seeds_x_trees.csv --rows reruns --tolerance 5%",
+    "estimate sk_forest_test.csv --truth y --target 10",
+    "estimate r_pred_class_labels.csv --classes --target 0",
 ]

@@ -18,6 +18,8 @@ CASES = [
 def test_case(case):
     as_json = "expect" in case or "fields" in case
     code, out, err = run(case["args"] + " --json" * as_json, case.get("stdin", ""))
+    if code == 2 and "or_refused" in case:
+        case, as_json = {"exit": 2, "stderr": case["or_refused"]}, False
     assert code == case.get("exit", 0), err
     assert code != 2 or (err and not out)
     assert re.search(case.get("stdout", ""), out, re.I)

@@ -31,15 +31,17 @@ V = "exchangeable -c 0 -B 2 --value -v"
         ("count-trees -J 9 -q 2 -D 64 --steps", "count-trees -J 9 -q 2 -D 65", "64"),
         ("hoeffding -N 9 -e 1e-499", "hoeffding -N 9 -e 1e-501", "10^1000"),
         (
-            "hoeffding --features 2 -K 3 -q 2 -e 1e-45",
-            "hoeffding --features 2 -K 3 -q 2 -e 1e-55",
-            "10^100",
+            "hoeffding --features 2 -K 3 -q 2 -e 1e-18",
+            "hoeffding --features 2 -K 3 -q 2 -e 1e-19",
+            "2^64",
         ),
         (
-            "risk-bound -N 1 -n 1e9 --errors 1e8 -d 0.999",
-            "risk-bound -N 1 -n 9 --errors 1 -d 0.9991",
-            "0.999",
+            "risk-bound -N 1 -n 1e9 --errors 1e8 -d 0.5",
+            "risk-bound -N 1 -n 9 --errors 1 -d 0.5001",
+            "1/2",
         ),
+        ("vote -B 1e5 -p 0.4999 -r 1e-12", "vote -B 100001 -p 0.3", "100,000"),
+        ("pac --levels 1000 -K 9 -q 2 -n 9 --steps", "pac --levels 1001 -K 9 -q 2 -n 9", "1,000"),
         ("rounding -J 9 -K 3 -n 9 -s 1e-9999 --steps", "rounding -s 1e-1000001", "million"),
         (
             "risk-bound -N 9 -n 999 --errors 99 --digits 1000",

@@ -6,7 +6,7 @@ import pytest
 
 from tests import manual
 from tests.support import CALLS, NO_ANSWER, ROOT, report, shell
-from treebound_cli import app
+from treebound_cli.cli import app
 
 
 @pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)

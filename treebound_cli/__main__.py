@@ -12,11 +12,11 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # see core/cholesky.py
-    # Nothing here makes cycles in bulk; collecting and tearing down cost a sixth of a short call.
-    gc.disable()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # see validity/cholesky.py
+    # Collecting garbage while importing, and tearing down, cost a sixth of a short call.
+    gc.set_threshold(200_000)
 
-    from treebound_cli import app
+    from treebound_cli.cli import app
 
     if sys.stdout is not None:
         # Buffered even under PYTHONUNBUFFERED, where a write cut short by a full disk is silent.

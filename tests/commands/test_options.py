@@ -1,10 +1,11 @@
 import csv
 import json
+import re
 
 import pytest
 
 from tests.support import CALLS, refusal, report, results, run
-from treebound_cli import app
+from treebound_cli.cli import app
 
 LIKE = "exchangeable -v 4 -c 3"
 
@@ -40,7 +41,30 @@ LIKE = "exchangeable -v 4 -c 3"
         ("variance -m '1,0;0,1' --weights 1,1,1", "2 trees"),
         ("total-variance --variances 1,2 --means 1", "--means"),
         ("total-variance --variances 1,-2 --between 1", "negative"),
-        ("count-trees -J 2 -q 2 -D 3 --exactly", "--exactly"),
+        ("count-trees -J 2 -q 2 -D 3 --features 2", "belongs to `treebound hoeffding`"),
+        ("hoeffding -N 4 -n 10 --errors 3", "`treebound risk-bound`"),
+        ("exchangeable -v 4 -c 1 --tolerance 5%", "`treebound floor`"),
+        ("exchangeable -v 4 --sd 2 -c 1 -B 3", "together"),
+        ("exchangeable -v 4 -c 1 -B 3 --target 2", "--covariance"),
+        ("exchangeable -v 4 -B 1 --target 2", "one tree"),
+        ("floor -r 0.5 --target 2", "--variance"),
+        ("hoeffding -N 4 -n 10 --confidence 5%", "--delta"),
+        ("hoeffding -N 4 -n 1.000..9.000:1000", "type 1000"),
+        ("hoeffding -N 4 -e 4 --max-loss 4", "whole range"),
+        ("erm-gap -N 4 --gap 5", "5%"),
+        ("erm-gap -e 3", "5%"),
+        ("pac -N 4 -e 10", "5%"),
+        ("pac -N 4 -e 0.1 -n 9 -d 0.1", "--delta"),
+        ("total-variance --variances 2,050 --between 1", "comma"),
+        ("variance -m '1,000,0;0,1,000'", "comma"),
+        ("risk-bound -J 2 -K 3 -q 2 -n 9 --mse 1 --span 2", "--labels"),
+        ("risk-bound -J 2 -K 3 -n 9 --mse 1", "--span"),
+        ("risk-bound -N 2 -n 9 --empirical-risk 0.1 --bound binomial", "--errors"),
+        ("risk-bound -N 2 -n 9 --errors 1 --fitted-leaves 2", "--class-size"),
+        ("estimate sk_forest_classes.csv --classes --truth y --tolerance 5%", "--tolerance"),
+        ("estimate sk_forest_oob.csv --oob --inbag sk_forest_inbag.csv", "--oob"),
+        ("estimate sk_forest_test.csv --truth y --ignore y", "--ignore"),
+        ("estimate sk_forest_test.csv --truth y --confidence 0.9", "--confidence"),
         ("count-trees -J 2 -q 2 -D 3 -K 2", "together"),
         ("hoeffding -N 4 -K 2 -n 10", "--leaves"),
         ("hoeffding -N 4 -n 10 --value --exact", "--exact"),
@@ -48,7 +72,7 @@ LIKE = "exchangeable -v 4 -c 3"
         ("erm-gap -e 0.1 -d 0.05", "--delta"),
         ("erm-gap -N 4 -n 10 --best-risk 2", "--max-loss"),
         ("rounding -s 0.1 -d 0.1", "--leaves"),
-        ("risk-bound -J 2 -q 2 -D 3 -n 9 --errors 1 --fitted-leaves 2", "--leaves"),
+        ("risk-bound -J 2 -q 2 -D 3 -n 9 --errors 1 --fitted-leaves 9", "at most 8"),
         ("risk-bound -N 2 -n 9 --errors 1 --empirical-risk 0.1", "together"),
         ("estimate sk_pred_one_forest.txt --rows points --tolerance 5%", "--tolerance"),
         ("estimate sk_pred_nested.csv --rows datasets --group dataset", "--group"),
@@ -85,9 +109,9 @@ def test_a_row_without_an_answer_is_empty_and_sets_the_exit_code():
 
 def test_a_sweep_shows_what_varies_and_each_assumption_once():
     out = run("hoeffding -N 10 -n 100 -n 1000 -d 0.01 -d 0.1").out
-    assert "--samples" in out and "--delta" in out and "--class-size" not in out
+    assert re.search(r"│ +n │ +δ │", out) and "--" not in out.partition("assumed")[0]
     assert out.count("identically") == 1
-    assert "with delta =" not in out
+    assert "δ =" not in out
 
 
 def test_a_swept_input_does_not_hide_the_result_of_the_same_name():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treebound_cli.core import components, intervals, moments
+from treebound_cli.core.estimate import estimate
 
 ROWS, TREES = 30, 50
 SHARED, NOISE = 1.0, 4.0
@@ -20,11 +20,14 @@ def simulate(shape, runs):
     estimates, hits = [], []
     for _ in range(runs):
         table = SHARED**0.5 * draw(rng, (ROWS, 1)) + NOISE**0.5 * draw(rng, (ROWS, TREES))
-        rows = moments.of_rows([table])
-        parts = components.components(rows)
-        c, rho, _ = intervals.intervals(rows, parts, 0.025)
-        estimates.append((parts.covariance, parts.tree_variance))
-        hits.append((c[0] <= SHARED <= c[1], rho[0] <= SHARED / (SHARED + NOISE) <= rho[1]))
+        found, rho = estimate(table, rows="datasets"), SHARED / (SHARED + NOISE)
+        estimates.append((found.covariance, found.tree_variance))
+        hits.append(
+            (
+                found.floor_low <= SHARED <= found.floor_high,
+                found.correlation_low <= rho <= found.correlation_high,
+            )
+        )
     return np.array(estimates), np.mean(hits, axis=0)
 
 

@@ -4,7 +4,8 @@ from scipy import stats
 
 from tests.core import coverage
 from tests.support import as_csv, refusal, report, results, run
-from treebound_cli.core import components, moments, quantiles
+from treebound_cli.core.estimate import estimate
+from treebound_cli.numerics import quantiles
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,8 @@ def test_grouped_reruns_recover_both_parts():
     for _ in range(1500):
         forests = rng.normal(0, 3, len(sizes))[groups] + rng.normal(0, 1, len(groups))
         table = forests[:, None] + rng.normal(0, 4, (len(groups), 8))
-        found.append(components.nested(moments.of_rows([table]), groups)[:3])
+        parts = estimate(table, rows="reruns", group=groups)
+        found.append((parts.within, parts.between, parts.covariance))
     assert (abs(np.mean(found, axis=0) - [1 + 16 / 8, 9, 1]) < 3.5 * stats.sem(found)).all()
 
 

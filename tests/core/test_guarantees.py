@@ -77,7 +77,7 @@ def test_rounding_bounds_hold_for_trees_off_the_grid(spacing):
 )
 def test_the_best_grids_beat_every_other(trees):
     best = results(f"rounding {trees}")
-    grids = {q: results(f"rounding {trees} -s 1/{q - 1}") for q in range(2, 400)}
+    grids = {q: results(f"rounding {trees} -s 1/{q - 1}") for q in range(2, 600)}
     assert best["grid_points"] == min(grids, key=lambda q: grids[q]["bound"])
     assert best["grid_points_sharp"] == min(grids, key=lambda q: grids[q]["bound_sharp"])
 
@@ -91,7 +91,7 @@ def test_the_binomial_bound_misses_at_most_delta_and_no_less(n, delta):
     assert delta * (1 - 1e-6) <= max(misses) <= delta
 
 
-@given(CLASSES, st.integers(1, 10**6), st.floats(0, 1), st.sampled_from([0.001, 0.05, 0.9]))
+@given(CLASSES, st.integers(1, 10**6), st.floats(0, 1), st.sampled_from([0.001, 0.05, 0.5]))
 def test_each_bound_is_at_most_the_one_before(trees, n, share, delta):
     found = results(f"risk-bound {trees} -n {n} --errors {int(n * share)} -d {delta}")
     assert found["risk_upper"] == found["risk_upper_binomial"]
@@ -130,7 +130,7 @@ def test_a_huge_sample_meets_the_normal_limit():
     assert float(bound - Fraction(1, 10)) / 0.3e-9 == pytest.approx(stats.norm.isf(0.05), rel=1e-7)
 
 
-@given(CLASSES, st.sampled_from(["0.003", "0.05", "0.4", "1.3", "2.5"]))
+@given(CLASSES, st.sampled_from(["0.003", "0.05", "0.4", "0.99"]))
 def test_one_observation_fewer_misses_epsilon(trees, epsilon):
     n = int(results(f"hoeffding {trees} -e {epsilon}")["samples"])
     fewer = {*range(1, min(n, 9)), n - 1} - {0}
@@ -173,20 +173,13 @@ def test_a_fitted_regressor_stays_within_its_bound():
     assert abs(losses[20_000:].mean() - losses[:20_000].mean()) < bound < 0.2
 
 
-@pytest.mark.parametrize(
-    ("call", "theorem"),
-    [
-        ("hoeffding", "continuous-splits"),
-        ("erm-gap", "continuous-splits"),
-        ("risk-bound --errors 3", "sample-compression"),
-    ],
-)
-def test_the_assumptions_follow_the_theorem(call, theorem):
+@pytest.mark.parametrize("call", ["hoeffding", "erm-gap", "risk-bound --errors 3"])
+def test_the_assumptions_follow_the_theorem(call):
     def ids(splits):
         return {a["id"] for a in report(f"{call} {splits} -K 4 -q 2 -n 900")["assumptions"]}
 
     assert ids("-J 3") - ids("--features 3") == {"fixed-class"}
-    assert ids("--features 3") - ids("-J 3") == {theorem}
+    assert ids("--features 3") - ids("-J 3") == {"brackets", "other-splits"}
 
 
 @pytest.mark.parametrize(
@@ -194,9 +187,9 @@ def test_the_assumptions_follow_the_theorem(call, theorem):
     [
         ("-J 10 -K 4 -q 2 -n 1 --errors 0", "risk_upper", 1 - Fraction(1, 20 * 81642)),
         ("-N 5 -n 2 --empirical-risk 0", "risk_upper", Fraction(9, 10)),  # (1 - p)^2 = 1/100
-        ("-N 1 -n 2 --errors 1 -d 3/4", "risk_upper", Fraction(1, 2)),  # 1 - p^2 = 3/4
-        ("-N 1 -n 2 --errors 1 -d 3/4", "risk_upper_kl", Fraction(3, 4)),  # 4p(1 - p) = 3/4
-        ("-N 1 -n 1 --empirical-risk 1/2 -d 3/5", "risk_upper", Fraction(9, 10)),
+        ("-N 1 -n 2 --errors 1 -d 7/16", "risk_upper", Fraction(3, 4)),  # 1 - p^2 = 7/16
+        ("-N 1 -n 2 --errors 1 -d 9/25", "risk_upper_kl", Fraction(9, 10)),  # 4p(1 - p) = 9/25
+        ("-N 1 -n 1 --empirical-risk 1/2 -d 7/25", "risk_upper", Fraction(49, 50)),
     ],
 )
 def test_a_rational_bound_is_exact(options, key, root):

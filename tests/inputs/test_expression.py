@@ -5,8 +5,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.support import refusal, results, run
-from treebound_cli.core.refusal import Refusal
 from treebound_cli.inputs import expression, ranges
+from treebound_cli.refusal import Refusal
 
 SPELLED = st.recursive(
     st.integers(0, 99).map(lambda n: (str(n), f"Fraction({n})")),

@@ -11,7 +11,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.support import DATA, as_csv, refusal, report, results, run
-from treebound_cli.inputs import fast
+from treebound_cli.inputs.formats import plain
 
 NAMES = {
     "count": lambda i: str(i),
@@ -96,7 +96,7 @@ def test_the_fast_path_reads_and_refuses_as_the_general_one(file, data):
         )
         content = content[:at] + damage + content[at:]
     quick = run("variance --json --per-tree", content)
-    with patch.object(fast, "doubles", return_value=None):
+    with patch.object(plain, "doubles", return_value=None):
         assert run("variance --json --per-tree", content) == quick
 
 
@@ -274,7 +274,7 @@ def test_two_readings_need_the_option_that_decides(text, options, variance):
         ("1e-999,0\n0,1", "line 1, column 1"),
         (",a,b\na,4,1\nc,1,4", "line 3, column 1"),
         (",a,a\na,4,1\na,1,4", "twice"),
-        (",a,b\na,4,1\nb,1,4\nTotal,5,5", "square"),
+        (",a,b\na,4,1\nb,1,4\nTotal,5,5", "margin"),
         ("a,b,c\n4,1\n1,4", "labels"),
         ("a,NA\n4,1\n1,4", "column 2"),
         ("i,j,cov\na,a,4\nb,b,4", "lacks the pair"),
@@ -293,7 +293,7 @@ def test_two_readings_need_the_option_that_decides(text, options, variance):
         ("S = \\frac{1}{4}\n\\begin{pmatrix}4&1\\\\1&4\\end{pmatrix}", "factor"),
         ("\\begin{pmatrix}4&1\\\\1&4\\end{pmatrix} \\times 10^{-3}", "factor"),
         (saved(pd.DataFrame([[4, "=1"], ["=1", "=4"]]).to_excel), "C2 is a formula"),
-        ("t     0     1\nt  \x1e          \n0   4.0   1.0", "line"),
+        ("t     0     1\nt  \x1e          \n0   4.0   1.0", "square"),
         (b"\x1f\x8b\x08\0\0\0", "compressed"),
         (b"PK\x03\x04junk", "workbook"),
         (b"\x93NUMPY\x01\x00junk", "damaged"),

@@ -1,3 +1,4 @@
+import gzip
 import tracemalloc
 from unittest.mock import patch
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.inputs.test_matrix import saved
 from tests.support import as_csv, refusal, report, results, run
-from treebound_cli.inputs import fast
+from treebound_cli.inputs.formats import plain
 
 TABLE = np.random.default_rng(0).normal(100, 20, (120, 6)).round(4)
 FRAME = pd.DataFrame(TABLE).add_prefix("tree_")
@@ -56,6 +57,22 @@ EXPORTS = {
     "npy": ("", saved(lambda file: np.save(file, TABLE))),
     "xlsx": ("", saved(FRAME.to_excel)),
     "json": ("", FRAME.to_json()),
+    "json, a tree an inner key": ("--transpose", FRAME.to_json(orient="index")),
+    "parquet": ("", saved(NAMED.to_parquet)),
+    "parquet, a tree a row": ("--transpose", saved(NAMED.T.to_parquet)),
+    "feather": ("--ignore y", saved(FRAME.assign(y="a").to_feather)),
+    "npz": ("", saved(lambda file: np.savez_compressed(file, TABLE))),
+    "gzip": ("", gzip.compress(FRAME.to_csv().encode())),
+    "joined with cat": ("", FRAME[:110].to_csv() + FRAME[110:].to_csv()),
+    "joined, numbered": (
+        "",
+        "".join(pd.DataFrame(part).to_csv(index=False) for part in (TABLE[:110], TABLE[110:])),
+    ),
+    "named by hand": (
+        "--columns oak --columns '[a-e]'",
+        FRAME.set_axis(["oak", *"abcde"], axis=1).assign(y=7).to_csv(),
+    ),
+    "footnote": ("", FRAME.to_csv() + "Source: our forest\n"),
     "lists": ("", str(TABLE.tolist())),
 }
 
@@ -82,7 +99,7 @@ def test_the_fast_path_reads_and_refuses_as_the_general_one(export, data):
     )
     text = text[:at] + damage + text[at + data.draw(st.integers(0, 9)) :]
     quick = run(f"estimate --rows datasets --json --digits 12 {options}", text)
-    with patch.object(fast, "doubles", return_value=None):
+    with patch.object(plain, "doubles", return_value=None):
         assert run(f"estimate --rows datasets --json --digits 12 {options}", text) == quick
 
 
@@ -92,21 +109,20 @@ def test_the_fast_path_reads_and_refuses_as_the_general_one(export, data):
         ("datasets", FRAME.assign(y=7).to_csv(), "--ignore 'y'"),
         ("datasets", FRAME.assign(x1=7, x2=8).to_csv(), "'x1', 'x2'"),
         ("datasets", FRAME.set_axis(range(500, 620)).to_csv(index_label="id"), "--ignore 'id'"),
-        ("datasets", "id,oak,ash\n7,2,3\n5,4,4\n9,6,1", "--ignore 'id'"),
+        ("datasets", "id,oak,ash\n7,2,3\n5,4,4\n9,6,1", "'id', 'oak', 'ash'"),
         ("datasets --transpose", FRAME.assign(y=7).T.to_csv(), "--ignore 'y'"),
         ("datasets", EXPORTS["comment header"][1], "--ignore 'y'"),
         ("datasets --ignore z", FRAME.to_csv(), "no column 'z'"),
         ("datasets", NAMED.to_csv() + "Total,1,1,1,1,1,1\n", "Total"),
-        ("datasets", pd.concat([FRAME, FRAME.agg(["std", "max"])]).to_csv(), "line 122 is a 'std'"),
-        ("datasets", FRAME.to_csv(header=False) * 2, "--index"),
+        ("datasets", pd.concat([FRAME, FRAME.agg(["std", "max"])]).to_csv(), "labelled 'std'"),
+        ("datasets", FRAME[:9].round().to_csv(header=False) * 2, "--index"),
         ("datasets", SHUFFLED.to_csv(header=False), "--index"),
         ("datasets", as_csv(np.c_[range(120), TABLE.round()]), "--index"),
         ("datasets", as_csv(np.r_[[range(3)], TABLE[:6, :3]]), "--header"),
         ("datasets", pd.DataFrame(TABLE).drop(columns=1).to_csv(index=False), "--header"),
         ("datasets", "11,12,13\n" + as_csv(TABLE[:, :3] > 100), "--header"),
-        ("datasets", "run,tree,pred\n7,0,2.5\n7,1,4\n9,0,1\n9,1,3", "Pivot"),
-        ("datasets", "a,b,c\n1,5,4\n2,8,9\n3,2,7", "--index"),
-        ("datasets", "tree_a,tree_b\n1,5\n2,8\n3,2", "--index"),
+        ("datasets", "run,tree,pred\n7,0,2.5\n7,1,4\n9,0,1\n9,1,3", "pivot"),
+        ("datasets", "tree_a,tree_b\n1,5\n2,8\n3,2", "--columns"),
         ("datasets", "a,b,y\n7,2,3\n5,4,4\n9,6,1", "--ignore 'y'"),
         ("points", pd.DataFrame(TABLE).add_prefix("point_").to_csv(), "--transpose"),
         ("points", pd.DataFrame(TABLE).add_prefix("column_").to_csv(), "--transpose"),
@@ -120,8 +136,8 @@ def test_the_fast_path_reads_and_refuses_as_the_general_one(export, data):
         ("datasets", as_csv(TABLE) + "#N/A,2,3,4,5,6\n", "line 121, column 1"),
         ("datasets", "4,x,2\n5,5,3\n6,2,2\n7,1,1", "line 1, column 2"),
         ("datasets", ",5,2\n5,5,3\n6,2,2\n4,1,1", "--header"),
-        ("points", 'p\n4.5\n""\n7.5', "line 3"),
-        ("points", "V1,V2\nTRUE,FALSE\nTRUE,TRUE", "vote"),
+        ("points --columns p", 'p\n4.5\n""\n7.5', "line 3"),
+        ("points", "V1,V2\nTRUE,FALSE\nTRUE,TRUE", "--classes"),
         ("points", "7.5", "two trees"),
         ("reruns --group g", "g,t1,t2\na,1,2\na,3,5\nb,2,2", "'b' has one row"),
         ("reruns --group g", "g,t1,t2\na,1,2\na,3,5\n,2,2", "line 4, column 1"),
@@ -137,20 +153,18 @@ def test_refusals(options, text, evidence):
     "text",
     [
         "7\n9\n14",
-        "pred\n7\n9\n14",
         ",0\n0,7\n1,9\n2,14",
         "[7, 9, 14]",
         "[ 7.  9. 14.]",
         str(list(np.array([7.0, 9, 14]))),
         pd.Series([7, 9, 14]).to_json(),
-        "pred\n7,0\n9,0\n14,0".replace(",", "."),
     ],
 )
 def test_a_single_column_is_one_forest(text):
     assert results("estimate --rows points", text)["max_variance"] == pytest.approx(13 / 3)
 
 
-@pytest.mark.parametrize("text", ["400 100\n150 450\n130 310", "x,y,z\n4,1,745\n5,5,890\n2,0,658"])
+@pytest.mark.parametrize("text", ["400 100\n150 450\n130 310", "a,b,c\n4,1,745\n5,5,890\n2,0,658"])
 def test_small_tables_that_could_be_mistaken(text):
     assert results("estimate --rows datasets", text)["variance"] == pytest.approx(4900 / 3)
 

@@ -96,11 +96,11 @@ def test_labels_stay_text_in_latex():
     out = run("variance --per-tree -f latex", LABELLED).out
     assert out.isascii()
     for escaped in (
-        r"\textbackslash{}input\{x\}",
+        r"{\textbackslash}input\{x\}",
         r"\$x\$",
-        r"a\textbar{}b",
+        r"a\texttt{\char124}b",
         "{[}red{]}",
-        r"\"{A}",
+        r"\"A",
     ):
         assert escaped in out
 

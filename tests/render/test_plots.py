@@ -24,9 +24,10 @@ SWEEPS = [
 
 
 def picture(call, stdin=b""):
-    table, both = run(call, stdin), run(f"{call} --plot", stdin)
-    assert both.code == 0 and both.out.startswith(table.out), both.err
-    return both.out.removeprefix(table.out)
+    """What follows the assumptions."""
+    code, out, err = run(f"{call} --plot", stdin)
+    assert code == 0 and "\nassumed " in out, err
+    return out.rpartition("\n\n")[2]
 
 
 @pytest.mark.parametrize("columns", [40, 80])

@@ -2,130 +2,94 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from treebound_cli.commands.shared import averages
-from treebound_cli.commands.shared.calculator import calculator
-from treebound_cli.commands.shared.files import FileOptions
-from treebound_cli.commands.shared.options import (
-    SIZE,
-    Option,
-    choice,
-    number,
-    ranged,
-    refuse_both,
-    refuse_given,
-)
-from treebound_cli.core.refusal import Refusal
-from treebound_cli.result import Assumption, Result
+from treebound_cli.commands.shared.files import FileOptions, of_files
+from treebound_cli.commands.shared.options import Once, Option, choice, flag, number
+from treebound_cli.core.question import question
+from treebound_cli.numerics.domains import LEVEL, SIZE
+from treebound_cli.refusal import refuse_given
+from treebound_cli.result import Result
 
 if TYPE_CHECKING:
-    from treebound_cli.inputs.predictions import Choices, Predictions
+    from treebound_cli.commands.forests.reading import Data
 
-_KINDS = {kind: kind for kind in ("datasets", "reruns", "points")}
-_LEVEL = ranged(
-    lambda level: Fraction(1, 100) <= level <= Fraction(999_999, 1_000_000),
-    "a confidence level from 0.01 to 0.999999, such as 0.95 or 95%",
+_ROWS = choice("--rows", ("points", "datasets", "reruns"), "What each row is.")
+_TRUTH = Option("--truth", "The column of true responses: gives the error.", "COLUMN")
+_INBAG = Option("--inbag", "How often each tree drew each training row: gives the floor.", "FILE")
+_CLASSES = flag("--classes", "The predictions are class labels. | Small whole numbers are not.")
+_OOB = flag("--oob", "An empty or NA cell is a tree that trained on that row.")
+_GROUP = Option("--group", "With reruns: the column that names the data set.", "COLUMN")
+_TREES = number("--trees -B", "B_prime", SIZE, "Project the answer to this many trees.", "B")
+_LEVEL = number("--confidence", "level", LEVEL, "Of the intervals; 0.95 by default.", "C")
+_TRANSPOSE = flag("--transpose", "The file has a tree a row. | It has a tree a column.")
+_COLUMNS = Option(
+    "--columns", "A tree's name, or a pattern: 'rf_*'. Repeatable.", "NAME", kind="repeatable"
+)
+_IGNORE = Option(
+    "--ignore", "A column that is not a tree. Repeatable.", "COLUMN", kind="repeatable"
 )
 
 
-@cache  # a sweep must not read a pipe twice
-def _load(file: FileOptions, choices: "Choices") -> "Predictions":
-    from treebound_cli.inputs import grid, predictions, source
-
-    how_to_give = "give per-tree predictions as FILE or on standard input, a tree a column"
-    with source.opened(file.file, how_to_give) as stream:
-        found = predictions.read(grid.read(stream, file.hints, is_matrix=False), choices)
-    rows, trees = len(found.moments.offsets), found.moments.trees
-    if trees < 2:
-        raise Refusal("one tree shows no variation between trees", "give at least two trees")
-    if rows < 3 and not choices.rows_are_points:
-        raise Refusal(
-            f"a floor needs at least 3 rows, each a forest, and this table has {rows}",
-            "fit more forests; for one forest's predictions use --rows points",
-        )
-    return found
+class Asked(NamedTuple):
+    rows: Annotated[str | None, _ROWS] = None
+    truth: Annotated[str | None, _TRUTH] = None
+    inbag: Annotated[str | None, _INBAG] = None
+    classes: Annotated[bool | None, _CLASSES] = None
+    oob: Annotated[bool, _OOB] = False
+    group: Annotated[str | None, _GROUP] = None
+    trees: Annotated[int | None, _TREES] = None
+    target: averages.Target = None
+    tolerance: averages.Tolerance = None
+    confidence: Annotated[Fraction | None, _LEVEL] = None
 
 
-@calculator
-def estimate(
+def _read(
     *,
-    rows: Annotated[str | None, choice("--rows", _KINDS, "What each row is. Required.")] = None,
-    transpose: Annotated[
-        bool | None,
-        Option(
-            "--transpose", "The file has a tree a row. | It has a tree a column.", kind="toggle"
-        ),
-    ] = None,
-    trees: Annotated[
-        int | None, number("--trees -B", "B", SIZE, "Project the variance to this many trees.")
-    ] = None,
-    target: averages.Target = None,
-    tolerance: averages.Tolerance = None,
-    confidence: Annotated[
-        Fraction | None,
-        number("--confidence", "LEVEL", _LEVEL, "Of the intervals; 0.95 by default."),
-    ] = None,
-    group: Annotated[
-        str | None, Option("--group", "With reruns: the column that names the data set.", "COLUMN")
-    ] = None,
-    ignore: Annotated[
-        Sequence[str],
-        Option("--ignore", "A column that is not a tree. Repeatable.", "COLUMN", kind="repeatable"),
-    ] = (),
+    asked: Asked,
+    transpose: Annotated[bool | None, of_files(_TRANSPOSE)] = None,
+    columns: Annotated[Sequence[str], of_files(_COLUMNS)] = (),
+    ignore: Annotated[Sequence[str], of_files(_IGNORE)] = (),
     file: FileOptions,
-) -> Result:
-    """A real forest's floor and the trees it needs, from predictions.
+) -> "Data":
+    are_points = question(**asked._asdict()).rows == "points"
+    if asked.group in ignore or asked.truth in ignore:
+        refuse_given("on a column that another option names", ignore=True)
+    from treebound_cli.commands.forests import reading
+    from treebound_cli.inputs.trees import Choices
+
+    choices = Choices(
+        are_points, transpose, columns, ignore, asked.group, asked.truth, asked.classes, asked.oob
+    )
+    return reading.read(file, choices, asked.inbag)
+
+
+def estimate(asked: Asked, data: Annotated[Any, Once(_read)]) -> Result:
+    """A real forest's floor, error and trees needed, from predictions.
 
     \b
     Examples:
+      printf 't1,t2,t3,y\\n15,21,18,20\\n23,24,28,22\\n' |
+          treebound estimate --truth y --tolerance 5%
+      printf 't1,t2,t3\\nno,yes,no\\nyes,yes,yes\\n' |
+          treebound estimate --classes -B 100
       printf '3,1,2\\n5,7,6\\n2,2,4\\n9,6,8\\n' |
           treebound estimate --rows datasets --tolerance 5%
-      printf 't1,t2,t3\\n15,21,18\\n23,24,22\\n' |
-          treebound estimate --rows points --target 0.1
 
     \b
     The table has a column for each tree. What a row is decides the answer:
+      points    one forest at another x: what another seed would change
       datasets  a forest fitted to a new training set: the total variance
       reruns    a forest with a new seed: the variance given the data
-      points    one forest at another x: each point's Monte Carlo variance
-    Rows that are datasets or reruns all predict at the same x. A floor
-    needs them: one forest gives only points, and the trees for a --target.
+    --truth, --inbag, --classes and --oob imply points. Rows that are datasets
+    or reruns all predict at the same x.
 
     \b
     From one scikit-learn forest, which has a tree a row:
       np.savetxt("p.txt", [tree.predict(X) for tree in forest.estimators_])
     and then: treebound estimate p.txt --rows points --transpose
     """
-    if rows is None:
-        raise Refusal(
-            "--rows is missing. What a row is decides the answer, and the numbers cannot reveal it",
-            "say --rows datasets if each row is a forest fitted to another training set, --rows "
-            "reruns if each is a new seed on the same data (both at one x), or --rows points if "
-            "the rows are test points of one forest",
-        )
-    refuse_both({"--target": target, "--tolerance": tolerance})
-    if rows != "reruns":
-        refuse_given("unless the rows are reruns", {"--group": group})
-    if group in ignore:
-        refuse_given("on the column that --group names", {"--ignore": True})
-    of_floor = {"--trees": trees, "--tolerance": tolerance, "--confidence": confidence}
-    if rows == "points":
-        refuse_given("with --rows points, which give no floor; --target asks for trees", of_floor)
-    elif group is not None:
-        reason = "with --group; for a floor, give one rerun of each data set with --rows datasets"
-        refuse_given(reason, of_floor | {"--target": target})
+    from treebound_cli.commands.forests import answers
 
-    from treebound_cli.commands.forests import nested, points, replicates
-    from treebound_cli.inputs.predictions import Choices
-
-    found = _load(file, Choices(rows == "points", transpose, group, tuple(ignore)))
-    if rows == "points":
-        result = points.answer(found, target)
-    elif group is not None:
-        result = nested.answer(found)
-    else:
-        result = replicates.answer(found, rows, trees, target, tolerance, confidence)
-    reading = Assumption("reading", "assumed", f"read as {found.reading}")
-    return result._replace(assumptions=lambda: [reading, *result.assumptions()])
+    return answers.answer(data, question(**asked._asdict()), asked.confidence is None)

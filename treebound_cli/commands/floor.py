@@ -1,104 +1,91 @@
 """`treebound floor`."""
 
-import math
 from fractions import Fraction
 
-from treebound_cli.commands.shared import averages, like_trees
-from treebound_cli.commands.shared.calculator import calculator
-from treebound_cli.commands.shared.files import FileOptions
-from treebound_cli.commands.shared.like_trees import LikeTrees, TreeOptions
-from treebound_cli.commands.shared.options import refuse_both, refuse_given
-from treebound_cli.core import exchangeable as core
-from treebound_cli.core.digits import brief
-from treebound_cli.core.values import Value
+from treebound_cli.commands.shared import averages, exchangeable_trees
+from treebound_cli.commands.shared.exchangeable_trees import FromMatrix, TreeOptions
+from treebound_cli.core import floor as core
+from treebound_cli.numerics.digits import percent_text, short_text
 from treebound_cli.result import Assumption, Mistake, Quantity, Result, Step
 
 _TITLE = "Floor of the variance as trees are added"
-_NEEDED = "ceil((v - c)/(t - c))"
-_SPLIT = Step(
-    "Exchangeable trees: only the part that they do not share is divided by B",
-    "Var(average)",
-    "c + (v - c)/B",
+_SPLIT = "Only the part that the trees do not share is divided by B"
+_FIXED = Assumption(
+    "fixed-moments", "assumed", "the variance and the correlation stay the same as trees are added"
 )
-_FIXED = Assumption("fixed-moments", "assumed", "v and c stay the same as trees are added")
 _IGNORED = (
-    "That treats the trees as independent, with variance v/B. The covariance c is in every "
-    "average, however many trees it has, and only v - c is divided by B."
+    "That treats the trees as independent, with variance v/B. Their covariance is in every "
+    "average, however many trees it has, and only the rest of v is divided by B."
 )
 _ROUNDED_DOWN = "That rounds down, which leaves the variance just above the target. Round up."
+_SD = Quantity("sd", "Its standard deviation", "", "sqrt(floor)")
+_NO_FLOOR = Mistake("ignored-covariance", _IGNORED, ["0"])
 
 
-def _of_functions(like: LikeTrees) -> Result:
-    floor, coefficient, power = core.limiting_variance(*like.functions())
-    rate = "B" if power == 1 else f"B^{power}"
-    size = brief(abs(coefficient))
-    if "/" in size:
-        size = f"({size})"
-    note = (
+def _rate(found: core.Floor) -> str:
+    coefficient, power = found.approach or (Fraction(0), 0)
+    if not coefficient:
+        return "The variance is the same for every B."
+    rate = "B" if power == -1 else f"B^{abs(power)}"
+    return (
         f"The floor is approached at rate 1/{rate}: for large B the variance is about "
-        f"{brief(floor)} {'+' if coefficient > 0 else '-'} {size}/{rate}."
+        f"{short_text(found.floor or 0)} {'+' if coefficient > 0 else '−'} "
+        f"({short_text(abs(coefficient))})/{rate}."
     )
-    possible = Assumption("possible-covariance", "checked", "v and c are possible for all large B")
+
+
+def _of_functions(found: core.Floor, given: TreeOptions, variance: str) -> Result:
+    limit = Quantity("floor", "Floor", "floor", f"limit({variance})")
+    possible = Assumption(
+        "possible-covariance", "checked", "these trees are possible for all large B"
+    )
     return Result(
+        found,
         "floor",
         _TITLE,
-        [Quantity("floor", "Floor", "limit(c + (v - c)/B)", floor)],
-        assumptions=lambda: [possible, *like.assumptions, averages.SAME_RANDOMNESS, averages.OMITS],
-        steps=lambda: [
-            _SPLIT,
-            Step(
-                f"With {like.describe()}, only the highest powers of B remain",
-                "floor",
-                "limit(c + (v - c)/B)",
-                {},
-                floor,
-            ),
+        [limit, _SD],
+        {},
+        assumptions=lambda: [
+            possible,
+            *exchangeable_trees.assumptions(given, found.model),
+            averages.OMITS,
         ],
-        mistakes=lambda: [Mistake("ignored-covariance", _IGNORED, [Fraction(0)])],
-        notes=[note if coefficient else "The variance is the same for every B."],
-        plot=lambda: like.plot(1_000, floor),
+        steps=lambda: [
+            Step(_SPLIT, "", f"V == {variance}"),
+            limit.step("Only the highest powers of B remain"),
+        ],
+        mistakes=lambda: [_NO_FLOOR],
+        notes=[_rate(found)],
+        plot=lambda: exchangeable_trees.plot(found.model, found.floor, [250]),
     )
 
 
-def _why_not(pair: core.Pair, target: Fraction | None) -> str:
-    v, c, *_, most = pair
-    if most is None:
-        how_far = "below" if c == v else "down to"
-        return f"unreachable, as the variance never gets {how_far} its floor {brief(c)}"
-    if target is None or target < 0:
-        return f"none, as a fixed negative covariance is possible for at most {brief(most)} trees"
-    least = brief(core.average_variance(pair, most))
-    return f"unreachable, as at most {brief(most)} trees can have this c, and they give {least}"
+def _why_not(found: core.Floor) -> str:
+    if found.max_trees is None:
+        floor = "" if found.floor is None else f" {short_text(found.floor)}"
+        return f"unreachable, as the variance never gets {'below' if found.correlation == 1 else 'down to'} its floor{floor}"
+    most = (
+        f"a fixed negative covariance is possible for at most {short_text(found.max_trees)} trees"
+    )
+    return f"none, as {most}" if found.target is None else f"unreachable, as {most}"
 
 
-def _target_steps(values: dict[str, Value], is_tolerance: bool, needed: int | None) -> list[Step]:
-    title = "The target is a share above the floor"
-    steps = [Step(title, "t", "(1 + tau)*c", values, values["t"])] * is_tolerance
-    if needed is None:
-        return [*steps, Step("No possible B gives a variance as low as t", "t", result=values["t"])]
-    if needed == 1:
-        return [*steps, Step("One tree has variance v, which meets the target", "B", result=1)]
-    return [*steps, Step("Solve c + (v - c)/B <= t, and round up", "B", _NEEDED, values, needed)]
+def _target_steps(found: core.Floor, unrounded: str) -> list[Step]:
+    if found.trees_needed is None:
+        return []
+    if found.trees_needed == 1:
+        return [Step("One tree already meets the target", "B")]
+    title = "Set that equal to the target, and solve for B"
+    solved = Step(title, "B[0]", unrounded, {"B[0]": found.unrounded_trees}, has_decimals=True)
+    return [solved, Step("Round up", "B")]
 
 
-def _mistakes(v: Fraction, c: Fraction, target: Fraction | None) -> list[Mistake]:
-    if target is None:
-        return [Mistake("ignored-covariance", _IGNORED, [Fraction(0)])]
-    naive: list[Value] = [math.ceil(v / target), v / target] if target > 0 else []
-    short = [math.floor((v - c) / (target - c))] if target > c else []
-    return [
-        Mistake("ignored-covariance", _IGNORED, naive),
-        Mistake("rounded-down", _ROUNDED_DOWN, short),
-    ]
-
-
-@calculator
 def floor(
     *,
-    described: TreeOptions,
+    given: TreeOptions,
     target: averages.Target = None,
     tolerance: averages.Tolerance = None,
-    file: FileOptions,
+    matrix: FromMatrix,
 ) -> Result:
     """The variance that more trees cannot remove, and how many are enough.
 
@@ -106,59 +93,99 @@ def floor(
     Examples:
       treebound floor -v 4 -c 3 --plot
       treebound floor -v 4 -c 3 --target 3.01
-      treebound floor -v 4 -r 0.25 --tolerance 5%
+      treebound floor -r 0.25 --tolerance 5%
       printf '2,1,0\\n1,4,2\\n0,2,6\\n' | treebound floor --pool
 
     Exits with 1 if the target is unreachable or there is no floor.
     """
-    asked = {"--target": target, "--tolerance": tolerance}
-    refuse_both(asked)
-    like = like_trees.resolve(described, file)
-    if not like.is_fixed:
-        refuse_given("when v or c depends on B; sweep `treebound exchangeable -B` instead", asked)
-        return _of_functions(like)
-    v, c, _, rho, most = pair = like.at(1)
-    shown = like.shown
-    goal = target if tolerance is None else (1 + tolerance) * c
-    needed = None if goal is None else core.trees_needed(pair, goal)
-    values: dict[str, Value] = {"v": shown(v), "c": shown(c), "tau": tolerance or 0}
+    found = core.floor(matrix, target=target, tolerance=tolerance, **given._asdict())
+    model = found.model
+    if model.is_correlation:
+        c, variance, worth = "rho*v", "rho*v + (1 - rho)*v/B", "1/rho"
+        unrounded = "(1 - rho)*v/(t - rho*v)" if tolerance is None else "(1 - rho)/(tau*rho)"
+    else:
+        c, variance, worth = "c", "c + (v - c)/B", "v/c"
+        unrounded = "(v - c)/(t - c)" if tolerance is None else "(v - c)/(tau*c)"
+    if not model.is_fixed:
+        return _of_functions(found, given, variance)
+    limit = Quantity("floor", "Floor", "floor", c)
+    most = Quantity("max_trees", "Most trees possible", "B[max]", f"floor(1 - {worth})")
+    needed = Quantity(
+        "trees_needed", "Trees needed", "B", "" if found.trees_needed == 1 else f"ceil({unrounded})"
+    )
+    correlation = exchangeable_trees.moments(given, model)[2]
 
     def steps() -> list[Step]:
-        start = [*like.steps(v, c, None), _SPLIT]
-        if most is not None:
-            title = "A variance cannot be negative, which limits the number of trees"
-            start.append(Step(title, "B[max]", "floor(1 - v/c)", values, most))
-        if goal is not None:
-            return start + _target_steps(values | {"t": shown(goal)}, tolerance is not None, needed)
-        limit = Step("The second term vanishes as B grows", "floor", "c", {}, shown(c))
-        return start + [limit] * (most is None)
+        listed = [
+            *exchangeable_trees.moment_steps(given, model, None),
+            Step(_SPLIT, "", f"V == {variance}"),
+        ]
+        if found.max_trees:
+            listed.append(most.step("A variance cannot be negative, which limits the trees"))
+        if found.target is not None:
+            return listed + _target_steps(found, unrounded)
+        return (
+            listed
+            if found.max_trees
+            else [*listed, limit.step("The second term vanishes as B grows")]
+        )
 
-    has_answer = most is None if goal is None else needed is not None
-    return Result(
-        "floor" if goal is None else "trees_needed",
-        _TITLE if goal is None else f"Trees needed for a variance of {brief(shown(goal))}",
-        [
-            Quantity("trees_needed", "Trees needed", _NEEDED, needed),
-            Quantity("floor", "Floor", "c", shown(c) if most is None else None),
-            Quantity("correlation", "Correlation", "c/v", None if rho is None else shown(rho)),
-            Quantity(
-                "max_effective_trees",
-                "Most effective trees",
-                "v/c",
-                shown(v / c) if c > 0 else None,
+    def mistakes() -> list[Mistake]:
+        if found.target is None:
+            return [_NO_FLOOR]
+        ratio = "v/t" if tolerance is None else f"{worth}/(1 + tau)"
+        return [
+            Mistake(
+                "ignored-covariance",
+                _IGNORED,
+                [f"ceil({ratio})", ratio] if found.target > 0 else [],
             ),
-            Quantity("max_trees", "Most trees possible", "floor(1 - v/c)", most),
+            Mistake(
+                "rounded-down",
+                _ROUNDED_DOWN,
+                [] if found.unrounded_trees is None else [f"floor({unrounded})"],
+            ),
+        ]
+
+    title, answer = _TITLE, "floor" if found.target is None else "trees_needed"
+    if tolerance is not None:
+        title = f"Trees needed to come within {percent_text(tolerance)} of the floor"
+    elif target is not None:
+        title = f"Trees needed for a variance of {short_text(target)}"
+    possible = Assumption("possible-covariance", "checked", "the correlation is from −1 to 1")
+    return Result(
+        found,
+        answer,
+        title,
+        [
+            needed,
+            limit,
+            correlation,
+            Quantity("max_effective_trees", "Most effective trees", "", worth),
+            most,
+            _SD,
         ],
+        {
+            "v": found.tree_variance,
+            "c": found.covariance,
+            "t": found.target,
+            "tau": tolerance,
+            **given.symbols(),
+        },
         assumptions=lambda: [
-            like_trees.possible_range(shown(v), shown(-v), "a pair of trees"),
-            *like.assumptions,
+            possible,
+            *exchangeable_trees.assumptions(given, model),
             _FIXED,
-            averages.SAME_RANDOMNESS,
             averages.OMITS,
         ],
         steps=steps,
-        mistakes=lambda: _mistakes(v, c, goal),
-        notes=like.notes,
-        why_not="" if has_answer else _why_not(pair, goal),
-        plot=lambda: like.plot(most or max(100, 2 * (needed or 0)), None if most else c),
+        mistakes=mistakes,
+        notes=exchangeable_trees.notes(model),
+        why_not=_why_not(found) if getattr(found, answer) is None else "",
+        plot=lambda: exchangeable_trees.plot(
+            model,
+            found.covariance if found.max_trees is None else None,
+            [found.max_trees, found.trees_needed],
+            found.target,
+        ),
     )

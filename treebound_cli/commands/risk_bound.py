@@ -1,186 +1,160 @@
 """`treebound risk-bound`."""
 
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from treebound_cli.commands.shared import bounds, tree_class
-from treebound_cli.commands.shared.calculator import calculator
-from treebound_cli.commands.shared.options import PROPORTION, SIZE, number, refuse_both, whole
-from treebound_cli.commands.shared.tree_class import ClassOptions
-from treebound_cli.core import counting, risk
-from treebound_cli.core.balls import Certified
-from treebound_cli.core.counting import Trees
-from treebound_cli.core.deviation import TreeClass
-from treebound_cli.core.digits import brief, to_double
-from treebound_cli.core.refusal import Refusal
-from treebound_cli.core.values import Value
+from treebound_cli.commands.shared.options import choice, number
+from treebound_cli.commands.shared.tree_class import Chance, ClassOptions
+from treebound_cli.core import risk_bound as core
+from treebound_cli.numerics.digits import short_text
+from treebound_cli.numerics.domains import NATURAL, NOT_NEGATIVE, POSITIVE, PROPORTION, SIZE
 from treebound_cli.result import Assumption, Quantity, Result, Step
 
-_LARGEST_DELTA = Fraction(999, 1000)  # nearer to 1, the tail is too flat to invert quickly
-_HOEFFDING = "min(1, r + sqrt((log(N) + log(2/delta))/(2*n)))"
-_ENTROPY = "largest(p, n*kl(r, p) <= log(N) - log(delta))"
-_BINOMIAL = "largest(p, P(Bin(n, p) <= k) >= delta*exp(-log(N)))"
-_THRESHOLDS = Assumption(
-    "sample-compression",
-    "assumed",
-    "each threshold is a training value or the midpoint of two, as in scikit-learn, rpart and "
-    "ranger, so two points a split describe the tree; the size limit and labels are fixed "
-    "in advance",
+_ERRORS = number("--errors", "k", NATURAL, "The tree's training errors (0-1 loss).")
+_RISK = number("--empirical-risk", "r", PROPORTION, "Or its training risk, for a loss in [0, 1].")
+_MSE = number(
+    "--mse", "E", NOT_NEGATIVE, "Or a regression tree's mean squared error, without -q..."
 )
-_ZERO_ONE = Assumption(
-    "zero-one-loss", "assumed", "the loss is 0-1: each observation is right or wrong"
+_SPAN = number(
+    "--span", "W", POSITIVE, "...and the range that responses can have, not the sample's."
 )
+_FITTED = number("--fitted-leaves", "m", SIZE, "The leaves that the tree turned out to have.")
+_BOUND = choice(
+    "--bound", ("hoeffding", "kl", "binomial"), "Answer with this; the tightest by default."
+)
+
+_ZERO_ONE = Assumption("zero-one-loss", "assumed", "each observation is right or wrong (0-1 loss)")
 _BY_SIZE = Assumption(
     "fitted-leaves",
     "assumed",
-    "each of the K sizes gets delta/K, and this was chosen before seeing the data: taking the "
-    "better of the bounds with and without --fitted-leaves is not covered",
+    "--fitted-leaves was decided on beforehand: the better of the bounds with and without it is not covered",
 )
 _SHIFT = Assumption("distribution-shift", "omits", "data from any other distribution")
+_TITLES = {
+    "risk_upper_hoeffding": "Hoeffding's inequality, with a union bound",
+    "risk_upper_kl": "The relative-entropy form is never worse",
+    "risk_upper_binomial": "Under the 0-1 loss the number of errors is binomial",
+}
 
 
-def _training_risk(n: int, errors: int | None, empirical_risk: Fraction | None) -> Fraction:
-    refuse_both({"--errors": errors, "--empirical-risk": empirical_risk})
-    if empirical_risk is not None:
-        return empirical_risk
-    if errors is None:
-        raise Refusal(
-            "the tree's training result is missing",
-            "give --errors for a classifier, or --empirical-risk for any loss in [0, 1]",
+class Training(NamedTuple):
+    samples: tree_class.Samples = None
+    errors: Annotated[int | None, _ERRORS] = None
+    empirical_risk: Annotated[Fraction | None, _RISK] = None
+    mse: Annotated[Fraction | None, _MSE] = None
+    span: Annotated[Fraction | None, _SPAN] = None
+    fitted_leaves: Annotated[int | None, _FITTED] = None
+
+
+def _loss(training: Training) -> Assumption:
+    if training.span is None:
+        return bounds.loss_range(Fraction(1)) if training.errors is None else _ZERO_ONE
+    text = "every possible response and prediction lies in one interval of width {}, fixed beforehand: the sample's own range does not qualify"
+    return Assumption("span", "assumed", text.format(short_text(training.span)), text.format("W"))
+
+
+def _ladder(found: core.Risk, has_span: bool) -> list[Quantity]:
+    def scaled(formula: str) -> str:
+        return f"W**2*{formula}" if has_span else formula
+
+    def largest(condition: str) -> str:
+        return scaled(
+            f"min(1, largest(p, {condition}) + H/M)"
+            if found.brackets
+            else f"largest(p, {condition})"
         )
-    if errors > n:
-        raise Refusal(f"{brief(errors)} errors in {n} observations are impossible", "check both")
-    return Fraction(errors, n)
+
+    hoeffding = scaled(f"min(1, r + {bounds.Formulas(found.deviation).epsilon()})")
+    return [
+        bounds.bound("risk_upper_hoeffding", "By Hoeffding", "", hoeffding),
+        bounds.bound(
+            "risk_upper_kl", "By relative entropy", "", largest("n*kl(r, p) <= log(N/delta)")
+        ),
+        bounds.bound(
+            "risk_upper_binomial",
+            "By the binomial tail",
+            "",
+            largest("P(Bin(n, p) <= k) >= delta/N"),
+        ),
+    ]
 
 
-def _check_fitted(trees: TreeClass, fitted_leaves: int) -> None:
-    if trees.leaves is None:
-        raise Refusal("--fitted-leaves needs the leaf budget", "give it as --leaves K")
-    if fitted_leaves > trees.leaves:
-        raise Refusal(
-            f"a tree with {fitted_leaves} leaves is not in a class with at most {trees.leaves}",
-            "give the K that was fixed before fitting, such as max_leaf_nodes",
-        )
+def _steps(
+    given: ClassOptions, training: Training, found: core.Risk, bound: str | None
+) -> list[Step]:
+    steps = tree_class.count_steps(given, found.deviation.trees)
+    if training.errors is not None:
+        steps.append(Step("The training risk", "r", "k/n"))
+    elif found.grid_points:
+        title = "Scale the error to [0, 1], and add the cost of rounding leaves to a grid at random"
+        steps.append(Step(title, "r", "min(1, E/W**2 + 1/(4*(q - 1)**2))"))
+    elif training.span:
+        steps.append(Step("Scale the error to [0, 1]", "r", "E/W**2"))
+    for rung in _ladder(found, training.span is not None):
+        if (value := getattr(found, rung.key)) is not None and bound in (
+            None,
+            rung.key.rpartition("_")[2],
+        ):
+            steps.append(
+                Step(_TITLES[rung.key], "R[max]", rung.formula, {"R[max]": value}, "upper")
+            )
+    return steps
 
 
-def _class_steps(trees: TreeClass, n: int, fitted: int | None, data: risk.Evidence) -> list[Step]:
-    counted = trees.counted(n * (n + 1) // 2)
-    if isinstance(counted, int):
-        return bounds.log_count_steps(counted)
-    steps = []
-    if trees.features:
-        title = "A threshold comes from a feature and two training points"
-        steps.append(
-            Step(title, "J", "d*n*(n + 1)/2", {"d": trees.features, "n": n}, counted.rules)
-        )
-    if fitted is None:
-        return steps + bounds.log_count_steps(counted)
-    one_size: Trees = counted._replace(leaves=fitted, exactly=True)
-    values: dict[str, Value] = {"K": trees.leaves or 0, "log(t[m])": counting.log_count(one_size)}
-    shared = Step("Give each size delta/K", "log(N)", "log(K) + log(t[m])", values, data.log_count)
-    return [*steps, *bounds.count_steps(one_size, "t[m]"), shared]
-
-
-def _held_out_steps(leaves: int, n: int, training: Fraction, data: risk.Evidence) -> list[Step]:
-    title = "The points that do not describe the tree are independent of it; below, they are n"
-    rest = Step(title, "n_prime", "n - 2*(L - 1)", {"n": n, "L": leaves}, data.samples)
-    if data.samples < 1:
-        return [rest]
-    values: dict[str, Value] = {"n": n, "r": training, "n_prime": data.samples}
-    title = "At worst they carry all the loss; below, this is r"
-    return [rest, Step(title, "r_prime", "min(1, n*r/n_prime)", values, data.risk)]
-
-
-def _upper(key: str, label: str, formula: str, value: Certified | None) -> Quantity:
-    return Quantity(
-        key, label, formula, value, "upper", value is not None and to_double(value) == 1
-    )
-
-
-@calculator
 def risk_bound(
-    described: ClassOptions,
-    samples: tree_class.Samples = None,
-    errors: Annotated[
-        int | None, number("--errors", "COUNT", whole(0), "The tree's training errors (0-1 loss).")
-    ] = None,
-    empirical_risk: Annotated[
-        Fraction | None,
-        number("--empirical-risk", "R", PROPORTION, "Or its training risk, for a loss in [0, 1]."),
-    ] = None,
-    fitted_leaves: Annotated[
-        int | None,
-        number("--fitted-leaves", "M", SIZE, "The leaves that it has, of the K allowed."),
-    ] = None,
-    delta: tree_class.Delta = None,
+    given: ClassOptions,
+    training: Training,
+    chance: Chance,
+    bound: Annotated[str | None, _BOUND] = None,
+    one_sided: tree_class.OneSided = False,
 ) -> Result:
     """The most that a fitted tree's true risk can be.
 
     \b
     Examples:
-      treebound risk-bound -J 100 -K 16 -q 2 -n 10000 --errors 0
       treebound risk-bound --features 10 -K 16 -q 2 -n 10000 --errors 1000
+      treebound risk-bound --features 8 -K 16 -n 20000 --mse 0.52 --span 4.85
+      treebound risk-bound -N 2800 -n 200 --errors 20 --bound hoeffding
       treebound risk-bound -N 1 -n 50 --errors 7     # on a held-out test set
 
-    For a tree from scikit-learn, rpart or ranger, use --features, not -J.
+    For a tree from scikit-learn, rpart or ranger, count numeric features with --features and
+    factors with --levels. Textbooks mean --bound hoeffding, some of them with --one-sided.
     """
-    trees, level = described.resolve(), delta or tree_class.DEFAULT_DELTA
-    if samples is None:
-        raise Refusal("the bound needs the number of observations", "give it as -n 1000")
-    if level > _LARGEST_DELTA:
-        cause = f"delta = {brief(level)} is above this command's limit of {brief(_LARGEST_DELTA)}"
-        raise Refusal(cause, "delta is the chance of failure: give 0.05 for 95% confidence")
-    training = _training_risk(samples, errors, empirical_risk)
-    if fitted_leaves:
-        _check_fitted(trees, fitted_leaves)
-    data = risk.evidence(trees, samples, training, fitted_leaves)
-    hoeffding, entropy = risk.hoeffding_bound(data, level), risk.entropy_bound(data, level)
-    binomial = None if errors is None else risk.binomial_bound(data, errors, level, entropy)
-    tightest = entropy if binomial is None else binomial
-
-    def steps() -> list[Step]:
-        found = _class_steps(trees, samples, fitted_leaves, data)
-        if trees.features:
-            leaves = risk.describing_leaves(trees, fitted_leaves)
-            found += _held_out_steps(leaves, samples, training, data)
-        if data.risk == 1:
-            return [*found, Step("No point speaks for the tree", "R[max]", result=tightest)]
-        values: dict[str, Value] = {"log(N)": data.log_count, "delta": level, "k": errors or 0}
-        values |= {"n": data.samples, "r": data.risk}
-        ladder = [
-            ("Hoeffding's inequality, with a union bound", _HOEFFDING, hoeffding),
-            ("The relative-entropy form is never worse, as kl >= 2(p - r)^2", _ENTROPY, entropy),
-            ("Under the 0-1 loss the errors are binomial, which is exact", _BINOMIAL, binomial),
-        ]
-        return found + [
-            Step(title, "R[max]", formula, values, value, "upper")
-            for title, formula, value in ladder
-            if value is not None
-        ]
-
+    question = given._asdict() | training._asdict() | chance._asdict()
+    found = core.risk_bound(bound=bound, one_sided=one_sided, **question)
+    deviation, has_span = found.deviation, training.span is not None
+    risk, held_out = "mean squared error" if has_span else "risk", given.class_size == 1
+    result = "--mse E --span W" if has_span else "--errors COUNT"
+    symbols = {
+        "r": found.training_risk,
+        "k": training.errors,
+        "E": training.mse,
+        "W": training.span,
+    }
     return Result(
+        found,
         "risk_upper",
-        "Most that the tree's true risk can be",
+        f"If the tree never saw these data, its true {risk} is at most"
+        if held_out
+        else f"Most that the tree's true {risk} can be",
         [
-            _upper("risk_upper", "True risk, at most", "", tightest),
-            _upper("risk_upper_hoeffding", "By Hoeffding", "r + epsilon", hoeffding),
-            _upper("risk_upper_kl", "By relative entropy", "n*kl(r, p) <= log(N/delta)", entropy),
-            _upper(
-                "risk_upper_binomial",
-                "By the binomial tail",
-                "P(Bin(n, p) <= k) >= delta/N",
-                binomial,
-            ),
+            bounds.bound("risk_upper", "True risk, at most", "", ""),
+            *_ladder(found, has_span),
+            Quantity("grid_points", "Grid points for a leaf", "q"),
+            bounds.BRACKETS,
         ],
+        {**bounds.symbols(deviation, training.samples), **symbols},
         assumptions=lambda: [
-            bounds.IID,
-            bounds.loss_range(tree_class.UNIT_LOSS) if errors is None else _ZERO_ONE,
-            _THRESHOLDS if trees.features else bounds.FIXED_CLASS,
-            *[_BY_SIZE] * bool(fitted_leaves),
-            bounds.confidence_level(level),
+            *bounds.class_assumptions(deviation.trees),
+            _loss(training),
+            *([_BY_SIZE] if training.fitted_leaves else []),
+            bounds.confidence_level(deviation.delta, chance),
             _SHIFT,
         ],
-        steps=steps,
-        defaults=tree_class.defaults(delta=delta),
+        steps=lambda: _steps(given, training, found, bound),
+        top=found.largest_risk,
+        if_vacuous="" if held_out else bounds.HELD_OUT.replace("--errors COUNT", result),
+        defaults=bounds.defaults(chance, deviation.delta),
         traces=("risk_upper", "risk_upper_hoeffding"),
     )

@@ -4,18 +4,14 @@ from fractions import Fraction
 from typing import Annotated
 
 from treebound_cli.commands.shared import bounds, tree_class
-from treebound_cli.commands.shared.calculator import calculator
-from treebound_cli.commands.shared.options import Without, number, ranged
-from treebound_cli.commands.shared.tree_class import UNIT_LOSS, ClassOptions
-from treebound_cli.core import grids
-from treebound_cli.core.balls import plus
-from treebound_cli.core.deviation import Deviation
-from treebound_cli.core.digits import brief
-from treebound_cli.core.refusal import Refusal
-from treebound_cli.result import Assumption, Mistake, Quantity, Result, Step
+from treebound_cli.commands.shared.options import Without, number
+from treebound_cli.commands.shared.tree_class import Chance, ClassOptions
+from treebound_cli.core import rounding as core
+from treebound_cli.numerics.digits import short_text
+from treebound_cli.numerics.domains import SPACING
+from treebound_cli.result import Assumption, Mistake, Quantity, Result
 
-_SPACING = ranged(lambda value: 0 < value <= 1, "a spacing above 0 and at most 1, such as 0.1")
-_POINTS = "ceil(1/h) + 1"
+_SPACING = number("--spacing -s", "h", SPACING, "The grid's spacing; the best by default.")
 _ASSUMPTIONS = [
     Assumption("unit-range", "assumed", "predictions and responses lie in [0, 1]"),
     Assumption("squared-loss", "assumed", "the loss is squared error"),
@@ -25,112 +21,35 @@ _ONE_H = (
     "That pays h once. Rounding can move the training risk by h one way and the true risk by h "
     "the other, so their gap moves by 2h."
 )
+_POINTS = Quantity("grid_points", "Grid points", "q", "ceil(1/h) + 1")
+_LEAF = Quantity("leaf_error", "A leaf moves", "shift[leaf]", "h/2", "upper")
+_RISK = Quantity("risk_shift", "A risk moves", "shift[risk]", "2*shift[leaf]", "upper")
+_SHIFT = bounds.bound("deviation_shift", "The deviation moves", "shift", "2*h")
+_GRID_STEPS = [
+    _POINTS.step("The grid includes both 0 and 1"),
+    _LEAF.step("A leaf goes to the nearest point"),
+    _RISK.step("On [0, 1] squared error has a slope of at most 2"),
+    _SHIFT.step("The training and the true risk both move"),
+]
+_BEST_POINTS = Quantity("grid_points", "Best grid's points", "q")
+_BEST_SPACING = Quantity("spacing", "Its spacing", "h", "1/(q - 1)")
+_BEST_STEPS = [
+    _BEST_POINTS.step("A search finds the least bound at"),
+    _BEST_SPACING.step("Its spacing"),
+]
+_BOUND = bounds.bound("bound", "Bound", "bound", "epsilon + 2*h")
+_SHARP = bounds.bound("bound_sharp", "Sharper bound", "", "epsilon + 1/(4*(q - 1)**2)")
+_BEST_SHARP = [
+    Quantity("grid_points_sharp", "Best grid for the sharper", "q_prime"),
+    _SHARP._replace(formula="epsilon(q_prime) + 1/(4*(q_prime - 1)**2)"),
+]
 
 
-def _of_spacing(h: Fraction) -> Result:
-    points = grids.grid_points(h)
-    return Result(
-        "deviation_shift",
-        f"Most that a grid of spacing {brief(h)} moves the deviation",
-        [
-            Quantity("grid_points", "Grid points", _POINTS, points),
-            Quantity("leaf_error", "A leaf moves", "h/2", h / 2, "upper"),
-            Quantity("risk_shift", "A risk moves", "h", h, "upper"),
-            Quantity("deviation_shift", "The deviation moves", "2*h", 2 * h, "upper", 2 * h >= 1),
-        ],
-        assumptions=lambda: _ASSUMPTIONS,
-        steps=lambda: [
-            Step("The grid includes both 0 and 1", "q", _POINTS, {"h": h}, points),
-            Step(
-                "A leaf moves by at most h/2, and on [0, 1] squared error has a slope of at most 2",
-                "shift[risk]",
-                "2*(h/2)",
-                {"h": h},
-                h,
-                "upper",
-            ),
-            Step(
-                "The training and the true risk both move", "shift", "2*h", {"h": h}, 2 * h, "upper"
-            ),
-        ],
-        mistakes=lambda: [Mistake("one-h", _ONE_H, [h])],
-    )
-
-
-def _of_class(deviation: Deviation, n: int, spacing: Fraction | None) -> Result:
-    if spacing is None:
-        points = grids.best_grid(deviation, n, grids.textbook_shift)
-        sharp_points, h = grids.best_grid(deviation, n, grids.sharp_shift), Fraction(1, points - 1)
-        grid = [
-            Quantity("grid_points", "Best grid's points", "q", points),
-            Quantity("spacing", "Its spacing", "1/(q - 1)", h),
-        ]
-    else:
-        points = sharp_points = grids.grid_points(spacing)
-        h, grid = spacing, list(_of_spacing(spacing).quantities)
-    on_grid = deviation.with_labels(points)
-    epsilon = on_grid.epsilon(n)
-    total = plus(epsilon, 2 * h)
-    sharp = plus(deviation.with_labels(sharp_points).epsilon(n), grids.sharp_shift(sharp_points))
-    search = Step(
-        f"A search over the grids finds the least bound at q = {brief(points)}",
-        "h",
-        "1/(q - 1)",
-        {"q": points},
-        h,
-    )
-    last = Step(
-        "Add the cost of rounding",
-        "bound",
-        "epsilon + 2*h",
-        {"epsilon": epsilon, "h": h},
-        total,
-        "upper",
-    )
-    return Result(
-        "bound",
-        "Largest gap between training and true risk, with real leaves",
-        [
-            *grid,
-            bounds.bound("epsilon", "Deviation on the grid", "epsilon(q)", epsilon, UNIT_LOSS),
-            bounds.bound("bound", "Bound", "epsilon(q) + 2*h", total, UNIT_LOSS),
-            Quantity(
-                "grid_points_sharp",
-                "Best grid for the sharper",
-                "q",
-                None if spacing else sharp_points,
-            ),
-            bounds.bound(
-                "bound_sharp", "Sharper bound", "epsilon(q) + 1/(4*(q - 1)**2)", sharp, UNIT_LOSS
-            ),
-        ],
-        assumptions=lambda: [
-            bounds.IID,
-            *_ASSUMPTIONS,
-            bounds.class_assumption(deviation.trees),
-            bounds.confidence_level(deviation.delta),
-            bounds.OMITS_QUALITY,
-        ],
-        steps=lambda: [
-            *[search] * (spacing is None),
-            *_of_spacing(h).steps(),
-            *bounds.epsilon_steps(on_grid, n),
-            last,
-        ],
-        mistakes=lambda: [Mistake("one-h", _ONE_H, [plus(epsilon, h)])],
-        traces=("bound", "bound_sharp"),
-    )
-
-
-@calculator
 def rounding(
-    described: Annotated[ClassOptions, Without(("labels", "class_size"))],
-    spacing: Annotated[
-        Fraction | None,
-        number("--spacing -s", "H", _SPACING, "The grid's spacing; the best by default."),
-    ] = None,
+    given: Annotated[ClassOptions, Without(("labels", "class_size"))],
+    chance: Chance,
+    spacing: Annotated[Fraction | None, _SPACING] = None,
     samples: tree_class.Samples = None,
-    delta: tree_class.Delta = None,
 ) -> Result:
     """A bound for regression trees, by rounding their leaves to a grid.
 
@@ -140,14 +59,49 @@ def rounding(
       treebound rounding -J 10 -K 4 -n 1000 -s 0.01  # the bound on this grid
       treebound rounding -J 10 -K 4 -n 1000          # the best grids
 
-    Predictions and responses lie in [0, 1], and the loss is squared error.
+    Predictions and responses lie in [0, 1], and the loss is squared error. For one fitted tree,
+    use `treebound risk-bound --mse`.
     """
-    if described == ClassOptions() and samples is None and delta is None:
-        if spacing is None:
-            raise Refusal("no grid is given", "give -s 0.1, or a class and n: -J 10 -K 4 -n 1000")
-        return _of_spacing(spacing)
-    trees = described._replace(labels=2).resolve()  # the grid's points take the labels' place
-    if samples is None:
-        raise Refusal("the bound needs the number of observations", "give it as -n 1000")
-    result = _of_class(tree_class.deviation(trees, delta, None), samples, spacing)
-    return result._replace(defaults=tree_class.defaults(delta=delta))
+    found = core.rounding(spacing=spacing, samples=samples, **given._asdict(), **chance._asdict())
+    grid = [_POINTS, _LEAF, _RISK, _SHIFT] if spacing else [_BEST_POINTS, _BEST_SPACING]
+    if (deviation := found.deviation) is None:
+        return Result(
+            found,
+            "deviation_shift",
+            f"Most that a grid of spacing {short_text(spacing or 0)} moves the deviation",
+            grid,
+            {"h": spacing},
+            assumptions=lambda: _ASSUMPTIONS,
+            steps=lambda: _GRID_STEPS,
+            mistakes=lambda: [Mistake("one-h", _ONE_H, ["h"])],
+        )
+    epsilon = bounds.bound(
+        "epsilon", "Deviation on the grid", "epsilon", bounds.Formulas(deviation).epsilon()
+    )
+    return Result(
+        found,
+        "bound",
+        "Largest gap between training and true risk, with real leaves",
+        [*grid, epsilon, _BOUND, *([_SHARP] if spacing else _BEST_SHARP), bounds.BRACKETS],
+        {
+            **bounds.symbols(deviation, samples),
+            "h": spacing,
+            "epsilon(q_prime)": found.sharp_epsilon,
+        },
+        assumptions=lambda: [
+            *bounds.class_assumptions(deviation.trees),
+            *_ASSUMPTIONS,
+            bounds.confidence_level(deviation.delta, chance),
+            bounds.OMITS_QUALITY,
+        ],
+        steps=lambda: [
+            *(_GRID_STEPS if spacing else _BEST_STEPS),
+            *bounds.theorem_steps(given, deviation),
+            epsilon.step("Solve for ε"),
+            _BOUND.step("Add the cost of rounding"),
+        ],
+        mistakes=lambda: [Mistake("one-h", _ONE_H, ["epsilon + h"])],
+        if_vacuous="Test the tree on held-out data instead: treebound risk-bound -N 1 -n SIZE --mse E --span 1",
+        defaults=bounds.defaults(chance, deviation.delta),
+        traces=("bound", "bound_sharp"),
+    )

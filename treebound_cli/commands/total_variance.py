@@ -5,95 +5,72 @@ from fractions import Fraction
 from typing import Annotated
 
 from treebound_cli.commands.shared import averages
-from treebound_cli.commands.shared.calculator import calculator
-from treebound_cli.commands.shared.memo import repeats_last
-from treebound_cli.commands.shared.options import (
-    NOT_NEGATIVE,
-    PROPORTION,
-    any_number,
-    number,
-    number_list,
-    refuse_both,
-)
-from treebound_cli.commands.shared.working import Term, series
+from treebound_cli.commands.shared.options import number, number_list
+from treebound_cli.commands.shared.series import Term, sum_step
 from treebound_cli.core import total_variance as core
-from treebound_cli.core.digits import brief
-from treebound_cli.core.refusal import Refusal
-from treebound_cli.core.values import Value
+from treebound_cli.numerics.domains import ANY, NOT_NEGATIVE, PROPORTION
 from treebound_cli.result import Assumption, Mistake, Quantity, Result, Step
 
 Numbers = Sequence[Fraction]
 
 _WITHIN, _BETWEEN = "E(Var(W | D))", "Var(E(W | D))"
+_VARIANCES = number_list("--variances", NOT_NEGATIVE, "The variance given each data set.")
+_MEANS = number_list("--means", ANY, "The mean given each data set.")
+_SPREAD = number("--between", _BETWEEN, NOT_NEGATIVE, "Or the variance of those means.", "VAR")
+_CHANCES = number_list("--probabilities", PROPORTION, "Of the data sets; equal by default.")
+
+_TOTAL = Quantity("variance", "Total variance", "Var(W)", f"{_WITHIN} + {_BETWEEN}")
+_QUANTITIES = [
+    _TOTAL,
+    Quantity("within", "Within: randomisation", _WITHIN),
+    Quantity("between", "Between: the data", _BETWEEN),
+    Quantity("between_share", "The data's share", "", f"{_BETWEEN}/Var(W)"),
+]
+_SUM_TO_ONE = Assumption("probabilities", "checked", "the probabilities sum to 1")
+_EQUAL = Assumption("equal-probabilities", "assumed", "the data sets are equally likely")
 _DISTRIBUTION = Assumption(
     "distribution",
     "assumed",
-    "the data sets listed are all that can occur: a distribution, not a sample, so there is "
-    "no n - 1",
+    "the data sets listed are all that can occur: a distribution, not a sample, so there is no n − 1",
 )
-_TOTAL = Assumption(
-    "total", "assumed", "this is the total variance, over the trees' randomisation and the data"
-)
+_MISTAKES = [
+    Mistake(
+        "within-only",
+        "That is the trees' randomisation alone. The mean also moves from one data set to the next, so add its variance.",
+        [_WITHIN],
+    ),
+    Mistake(
+        "between-only",
+        "That is the variation between data sets alone. The forest also varies on each data set, so add its mean variance.",
+        [_BETWEEN],
+    ),
+]
 
 
-def _probabilities(given: Numbers | None, variances: Numbers, means: Numbers | None) -> Numbers:
-    for option, values in (("--means", means), ("--probabilities", given)):
-        if values is not None and len(values) != len(variances):
-            raise Refusal(
-                f"--variances has {len(variances)} values, but {option} has {len(values)}",
-                "give one of each for every data set",
-            )
-    if given is not None and sum(given) != 1:
-        raise Refusal(
-            f"the probabilities sum to {brief(sum(given, Fraction(0)))}, not 1",
-            "correct them; type a third as 1/3, not 0.33",
-        )
-    return given or [Fraction(1, len(variances))] * len(variances)
+def _steps(found: core.Total, variances: Numbers, means: Numbers | None) -> list[Step]:
+    def expectation(title: str, name: str, form: str, letter: str, values: Numbers) -> Step:
+        def term(i: int) -> Term:
+            weight, value = f"p[{i + 1}]", f"{letter}[{i + 1}]"
+            return f"{weight}*{form.format(value)}", {
+                weight: found.probabilities[i],
+                value: values[i],
+            }
+
+        places = range(len(values))
+        return sum_step(title, name, places, places[-1], term)
+
+    steps = [expectation("The mean of the variances", _WITHIN, "{}", "v", variances)]
+    if means:
+        steps.append(expectation("The overall mean", "mu", "{}", "m", means))
+        steps.append(expectation("The variance of the means", _BETWEEN, "({} - mu)**2", "m", means))
+    return [*steps, _TOTAL.step("The law of total variance adds the two")]
 
 
-@repeats_last
-def _within(
-    given: Numbers | None, variances: Numbers, means: Numbers | None
-) -> tuple[Numbers, Fraction]:
-    p = _probabilities(given, variances, means)
-    return p, core.expectation(variances, p)
-
-
-def _weighted_sum(
-    template: str, name: str, values: Numbers, p: Numbers
-) -> tuple[str, dict[str, Value]]:
-    def term(i: int) -> Term:
-        weight, value = f"p[{i + 1}]", f"{name}[{i + 1}]"
-        return f"{weight}*{template.format(value)}", {weight: p[i], value: values[i]}
-
-    return series(len(p), term)
-
-
-def _between_steps(means: Numbers, p: Numbers, between: Fraction) -> list[Step]:
-    mean = core.expectation(means, p)
-    formula, values = _weighted_sum("({} - mu)**2", "m", means, p)
-    return [
-        Step("The overall mean", "mu", *_weighted_sum("{}", "m", means, p), mean),
-        Step("The spread of the means", _BETWEEN, formula, values | {"mu": mean}, between),
-    ]
-
-
-@calculator
 def total_variance(
-    variances: Annotated[
-        Numbers | None,
-        number_list("--variances", NOT_NEGATIVE, "The variance given each data set."),
-    ] = None,
-    means: Annotated[
-        Numbers | None, number_list("--means", any_number, "The mean given each data set.")
-    ] = None,
-    between: Annotated[
-        Fraction | None, number("--between", "VAR", NOT_NEGATIVE, "Or the variance of those means.")
-    ] = None,
-    probabilities: Annotated[
-        Numbers | None,
-        number_list("--probabilities", PROPORTION, "Of the data sets; equal by default."),
-    ] = None,
+    variances: Annotated[Numbers | None, _VARIANCES] = None,
+    means: Annotated[Numbers | None, _MEANS] = None,
+    between: Annotated[Fraction | None, _SPREAD] = None,
+    probabilities: Annotated[Numbers | None, _CHANCES] = None,
 ) -> Result:
     """A forest's variance, split between randomisation and data.
 
@@ -103,53 +80,23 @@ def total_variance(
       treebound total-variance --variances 2,4 --means 1,5 \\
           --probabilities 1/4,3/4 --steps
       treebound total-variance --variances 3.25 --between 2
+
+    W is the forest's prediction, and D the training set.
     """
-    refuse_both({"--means": means, "--between": between})
-    if variances is None or (means is None and between is None):
-        raise Refusal(
-            f"{'--variances' if variances is None else '--means or --between'} is missing",
-            "give --variances 2,4 with --means 1,3 or --between 1",
-        )
-    p, within = _within(probabilities, variances, means)
-    spread = core.variance(means, p) if means else between or Fraction(0)
-    total, law = within + spread, f"{_WITHIN} + {_BETWEEN}"
-    if probabilities:
-        chances = Assumption("probabilities", "checked", "the probabilities sum to 1")
-    else:
-        chances = Assumption("equal-probabilities", "assumed", "the data sets are equally likely")
+    found = core.total_variance(
+        variances=variances, means=means, between=between, probabilities=probabilities
+    )
     return Result(
+        found,
         "variance",
         "Total variance",
-        [
-            Quantity("variance", "Total variance", "within + between", total),
-            Quantity("within", "Within: randomisation", _WITHIN, within),
-            Quantity("between", "Between: the data", _BETWEEN, spread),
-            Quantity(
-                "between_share",
-                "The data's share",
-                "between/variance",
-                spread / total if total else None,
-            ),
+        _QUANTITIES,
+        {"mu": found.mean},
+        assumptions=lambda: [
+            _SUM_TO_ONE if probabilities else _EQUAL,
+            _DISTRIBUTION,
+            averages.OMITS_BIAS,
         ],
-        assumptions=lambda: [chances, _DISTRIBUTION, _TOTAL, averages.OMITS_BIAS],
-        steps=lambda: [
-            Step("The law of total variance", "Var(W)", law),
-            Step("The mean variance", _WITHIN, *_weighted_sum("{}", "v", variances, p), within),
-            *(_between_steps(means, p, spread) if means else []),
-            Step("Add the two parts", "Var(W)", law, {_WITHIN: within, _BETWEEN: spread}, total),
-        ],
-        mistakes=lambda: [
-            Mistake(
-                "within-only",
-                "That is the trees' randomisation alone. The mean also moves from one data set "
-                "to the next, so add its variance.",
-                [within],
-            ),
-            Mistake(
-                "between-only",
-                "That is the variation between data sets alone. The forest also varies on each "
-                "data set, so add its mean variance.",
-                [spread],
-            ),
-        ],
+        steps=lambda: _steps(found, variances or (), means),
+        mistakes=lambda: _MISTAKES,
     )

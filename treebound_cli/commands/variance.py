@@ -2,197 +2,113 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import isqrt
+from itertools import combinations
 from typing import Annotated
 
 from treebound_cli.commands.shared import averages, files
-from treebound_cli.commands.shared.calculator import calculator
-from treebound_cli.commands.shared.options import (
-    NOT_NEGATIVE,
-    Option,
-    any_number,
-    flag,
-    number_list,
-    refuse_given,
-)
-from treebound_cli.commands.shared.working import Term, series
-from treebound_cli.core import covariance, validity
-from treebound_cli.core.covariance import Average
-from treebound_cli.core.digits import brief
-from treebound_cli.core.refusal import Refusal
-from treebound_cli.core.validity import Covariances, Verdict
-from treebound_cli.core.values import Value, square_root
-from treebound_cli.result import Assumption, HeatMap, Quantity, Result, Step, Table
+from treebound_cli.commands.shared.options import Option, flag, number_list
+from treebound_cli.commands.shared.series import Term, sum_step
+from treebound_cli.core import variance as core
+from treebound_cli.numerics.digits import short_text
+from treebound_cli.numerics.domains import ANY, NOT_NEGATIVE
+from treebound_cli.refusal import counted
+from treebound_cli.result import Assumption, HeatMap, Quantity, Result, Step, Symbols, Table
 
 Numbers = Sequence[Fraction]
 
+_MATRIX = Option("--matrix -m", "The matrix itself, as '4,1;1,4'.", "ROWS")
+_VARIANCES = number_list("--variances", NOT_NEGATIVE, "Or the trees' variances...")
+_COVARIANCES = number_list("--covariances", ANY, "...and the upper triangle by rows, or one value.")
+_SD = number_list("--sd", NOT_NEGATIVE, "Standard deviations, if the matrix holds correlations.")
+_WEIGHTS = number_list("--weights", ANY, "The trees' weights, which are scaled to sum to 1.")
 _HOW_TO_GIVE = (
     "give a covariance matrix as FILE, on standard input, as --matrix '4,1;1,4', or as "
     "--variances 4,4 --covariances 1"
 )
-_CORRELATIONS = Assumption(
-    "correlations", "checked", "the diagonal is 1, so each correlation was scaled by s_i s_j"
+_CORRELATIONS = Assumption("correlations", "checked", "the diagonal is 1, as for correlations")
+_FIXED_WEIGHTS = Assumption(
+    "fixed-weights", "assumed", "the weights are fixed, and scaled to sum to 1"
 )
-_WEIGHTS = Assumption("fixed-weights", "assumed", "the weights are fixed, and scaled to sum to 1")
+_OWN, _CROSS = "Sum(v[b])", "Sum(c[i,j], i < j)"
+_WEIGHTED_OWN, _WEIGHTED_CROSS = "Sum(w[b]**2*v[b])", "Sum(w[i]*w[j]*c[i,j], i != j)"
+_COLUMNS = {
+    "tree": "Tree",
+    "variance": "Variance",
+    "mean_covariance": "Mean covariance",
+    "variance_without": "Variance without it",
+}
 
 
-def _matrix(
-    file: files.FileOptions,
-    matrix: str | None,
-    variances: Numbers | None,
-    covariances: Numbers | None,
-) -> tuple[Covariances, Verdict]:
-    if matrix is None and variances is None and covariances is None:
-        return files.load_matrix(file, _HOW_TO_GIVE)
-    from treebound_cli.inputs import typed
-
-    file.refuse_any("when options give the matrix")
-    if matrix is not None:
-        refuse_given("with --matrix", {"--variances": variances, "--covariances": covariances})
-        given = typed.from_text(matrix)
-    elif variances is None or (covariances is None and len(variances) > 1):
-        raise Refusal(
-            "--variances and --covariances go together",
-            "give both; for independent trees, --covariances 0",
-        )
-    else:
-        given = typed.from_lists(variances, covariances or ())
-    return given, validity.check(given)
-
-
-def _one_each(option: str, values: Numbers, trees: int) -> Numbers:
-    if len(values) != trees:
-        raise Refusal(
-            f"{option} lists {len(values)} for {averages.trees_text(trees)}",
-            "give one value a tree",
-        )
-    return values
-
-
-def _not_one(given: Covariances) -> str | None:
-    """A diagonal entry that a correlation matrix could not have."""
-    for label, entry in zip(given.labels, given.matrix.variances, strict=True):
-        if abs(float(entry) - 1) > 10 * validity.SINGLE_PRECISION:
-            return f"{label} has {brief(entry)}"
-    return None
-
-
-def _scales(given: Covariances, sd: Numbers | None) -> Numbers:
-    trees = len(given.labels)
-    if sd is not None and (evidence := _not_one(given)):
-        raise Refusal(
-            f"with --sd the matrix holds correlations, so its diagonal must be 1, but {evidence}",
-            "leave out --sd if it holds covariances",
-        )
-    sd = sd or [Fraction(1)]
-    return list(sd) * trees if len(sd) == 1 else _one_each("--sd", sd, trees)
-
-
-def _normalised(weights: Numbers, trees: int) -> Numbers:
-    total = sum(_one_each("--weights", weights, trees))
-    if not total:
-        raise Refusal("the weights sum to 0, so they make no average", "give weights such as 3,1")
-    return [weight / total for weight in weights]
-
-
-def _steps(given: Covariances, sd: Numbers, weights: Numbers | None, found: Average) -> list[Step]:
-    trees, pairs = found.trees, found.trees * (found.trees - 1) // 2
-    is_scaled = any(scale != 1 for scale in sd)
-
-    def entry(i: int, j: int) -> Term:
-        name = f"v[{i + 1}]" if i == j else f"c[{i + 1},{j + 1}]"
-        values: dict[str, Value] = {name: given.matrix.entry(i, j) * sd[i] * sd[j]}
-        if not weights:
-            return name, values
-        first, second = f"w[{i + 1}]", f"w[{j + 1}]"
-        factor = f"{first}**2" if i == j else f"{first}*{second}"
-        return f"{factor}*{name}", values | {first: weights[i], second: weights[j]}
-
-    def pair(position: int) -> Term:
-        from_end = (isqrt(8 * (pairs - 1 - position) + 1) - 1) // 2  # rows, from the last one
-        return entry(
-            trees - 2 - from_end, trees - (pairs - position) + from_end * (from_end + 1) // 2
-        )
-
-    steps = [Step("Turn correlations into covariances", "c[i,j]", "rho[i,j]*s[i]*s[j]")] * is_scaled
-    if weights:
-        own, cross = "Sum(w[b]**2*v[b])", "Sum(w[i]*w[j]*c[i,j], i < j)"
-        sums, formula = (found.independent, found.contribution / 2), f"{own} + 2*{cross}"
-        title = "With weights that sum to 1, each term takes the weights of its two trees"
-        steps.append(Step(title, "Var(average)", formula))
-    else:
-        own, cross = "Sum(v[b])", "Sum(c[i,j], i < j)"
-        sums, formula = (found.variance_sum, found.covariance_sum), averages.IDENTITY.formula
-        steps.append(averages.IDENTITY)
-    values: dict[str, Value] = {own: sums[0], cross: sums[1], "B": trees}
-    formula = formula if found.formula >= 0 else f"max(0, {formula})"
-    return [
-        *steps,
-        Step("Add the variances", own, *series(trees, lambda i: entry(i, i)), sums[0]),
-        Step("Add the covariances, each pair once", cross, *series(pairs, pair), sums[1]),
-        Step("Put them together", "Var(average)", formula, values, found.variance),
-    ]
-
-
-def _quantities(found: Average, is_weighted: bool) -> list[Quantity]:
+def _quantities(found: core.Average, is_weighted: bool) -> list[Quantity]:
     if is_weighted:
-        own, cross = "Sum(w[b]**2*v[b])", "2*Sum(w[i]*w[j]*c[i,j])"
+        own, cross, average = _WEIGHTED_OWN, _WEIGHTED_CROSS, f"{_WEIGHTED_OWN} + {_WEIGHTED_CROSS}"
     else:
-        own, cross = "Sum(v[b])/B**2", "2*Sum(c[i,j])/B**2"
+        own, cross, average = f"{_OWN}/B**2", f"2*{_CROSS}/B**2", averages.AVERAGE
     return [
-        Quantity("variance", "Variance of the average", f"{own} + {cross}", found.variance),
-        Quantity("sd", "Standard deviation", "sqrt(variance)", square_root(found.variance)),
-        Quantity("trees", "Trees", "B", found.trees),
-        Quantity("variance_sum", "Sum of variances", "Sum(v[b])", found.variance_sum),
         Quantity(
-            "covariance_sum", "Sum of covariances", "Sum(c[i,j], i < j)", found.covariance_sum
+            "variance",
+            "Variance of the average",
+            "V",
+            f"max(0, {average})" if found.as_printed < 0 else average,
         ),
-        Quantity("independent_variance", "If independent", own, found.independent),
-        Quantity("covariance_contribution", "Covariance adds", cross, found.contribution),
-        Quantity(
-            "effective_trees", "Effective trees", "mean(v[b])/variance", found.effective_trees
-        ),
+        averages.SD,
+        Quantity("trees", "Trees", "B"),
+        Quantity("variance_sum", "Sum of variances", _OWN),
+        Quantity("covariance_sum", "Sum of covariances", _CROSS),
+        Quantity("independent_variance", "If independent", "V[0]", own),
+        Quantity("covariance_contribution", "Covariance adds", "", cross),
+        Quantity("effective_trees", "Effective trees", "", f"{_OWN}/(B*V)"),
     ]
 
 
-def _per_tree(given: Covariances, sd: Numbers, weights: Numbers | None) -> Table:
-    columns = {
-        "tree": "Tree",
-        "variance": "Variance",
-        "mean_covariance": "Mean covariance",
-        "variance_without": "Variance without it",
-    }
-    roles = covariance.roles(given.matrix, sd, weights)
-    return Table(
-        columns,
-        lambda: [[label, *role] for label, role in zip(given.labels, roles, strict=True)],
-        caption="A tree is redundant if the average varies no more without it.",
-        option="--per-tree",
-    )
+def _steps(found: core.Average, answer: Quantity, is_scaled: bool, is_weighted: bool) -> list[Step]:
+    def term(place: tuple[int, ...]) -> Term:
+        i, j = place[0], place[-1]
+        (s_i, w_i), (s_j, w_j) = ((f"s[{k + 1}]", f"w[{k + 1}]") for k in (i, j))
+        entry = f"v[{i + 1}]" if i == j else f"{'rho' if is_scaled else 'c'}[{i + 1},{j + 1}]"
+        symbols: Symbols = {
+            entry: found.matrix.given.matrix.entry(i, j),
+            s_i: found.scales[i],
+            s_j: found.scales[j],
+            w_i: found.weights[i],
+            w_j: found.weights[j],
+        }
+        if is_scaled:
+            entry = f"{s_i}**2" if i == j else f"{entry}*{s_i}*{s_j}"
+        if is_weighted:
+            entry = f"{w_i}**2*{entry}" if i == j else f"2*{w_i}*{w_j}*{entry}"
+        return entry, symbols
+
+    trees = range(found.trees)
+    own, cross = (_WEIGHTED_OWN, _WEIGHTED_CROSS) if is_weighted else (_OWN, _CROSS)
+    each = "counting each pair twice" if is_weighted else "each pair once"
+    return [
+        sum_step("Add the variances", own, combinations(trees, 1), tuple(trees[-1:]), term),
+        sum_step(
+            f"Add the covariances, {each}", cross, combinations(trees, 2), tuple(trees[-2:]), term
+        ),
+        answer.step("Put them together" if is_weighted else averages.IDENTITY.title),
+    ]
 
 
-@calculator
+def _notes(found: core.Average, is_scaled: bool) -> list[str]:
+    notes = files.matrix_notes(found.matrix)
+    if found.as_printed < 0:
+        notes.append(
+            f"As printed, the entries give {short_text(found.as_printed)}; a variance is at least 0."
+        )
+    if found.has_unit_diagonal and found.trees > 1 and not is_scaled:
+        notes.append("The diagonal is all ones. If these are correlations, add --sd.")
+    return notes
+
+
 def variance(
     *,
-    matrix: Annotated[
-        str | None, Option("--matrix -m", "The matrix itself, as '4,1;1,4'.", "ROWS")
-    ] = None,
-    variances: Annotated[
-        Numbers | None, number_list("--variances", NOT_NEGATIVE, "Or the trees' variances...")
-    ] = None,
-    covariances: Annotated[
-        Numbers | None,
-        number_list(
-            "--covariances", any_number, "...and the upper triangle by rows, or one value."
-        ),
-    ] = None,
-    sd: Annotated[
-        Numbers | None,
-        number_list("--sd", NOT_NEGATIVE, "Standard deviations, for a matrix of correlations."),
-    ] = None,
-    weights: Annotated[
-        Numbers | None, number_list("--weights", any_number, "Weights; scaled to sum to 1.")
-    ] = None,
+    matrix: Annotated[str | None, _MATRIX] = None,
+    variances: Annotated[Numbers | None, _VARIANCES] = None,
+    covariances: Annotated[Numbers | None, _COVARIANCES] = None,
+    sd: Annotated[Numbers | None, _SD] = None,
+    weights: Annotated[Numbers | None, _WEIGHTS] = None,
     per_tree: Annotated[bool, flag("--per-tree", "Show which trees are redundant.")] = False,
     file: files.FileOptions,
 ) -> Result:
@@ -209,38 +125,44 @@ def variance(
     can have is refused. The covariances are at one x: those across test points are not what
     is meant. For per-tree predictions, use `treebound estimate`.
     """
-    given, verdict = _matrix(file, matrix, variances, covariances)
-    trees = len(given.labels)
-    scales, shares = _scales(given, sd), weights and _normalised(weights, trees)
-    found = covariance.average(given.matrix, scales, shares)
-    notes = files.matrix_notes(verdict)
-    if found.formula < 0:
-        notes.append(
-            f"As printed, the entries give {brief(found.formula)}; a variance is at least 0."
-        )
-    if sd is None and trees > 1 and not _not_one(given):
-        notes.append("The diagonal is all ones. If these are correlations, add --sd.")
+    source: object = None
+    if matrix is None and variances is None and covariances is None:
+        source = files.read_matrix(file, _HOW_TO_GIVE)
+    else:
+        file.refuse_any("when options give the matrix")
+    if matrix is not None:
+        from treebound_cli.inputs import typed
 
-    def heat_map() -> HeatMap:
-        title = "Covariance" if sd is None else "Correlation"
-        return HeatMap(title, given.labels, given.matrix.doubles())
-
+        source = typed.matrix(matrix)
+    found = core.variance(
+        source,
+        variances=variances,
+        covariances=covariances,
+        sd=sd,
+        weights=weights,
+        per_tree=per_tree,
+    )
+    given, quantities, table = found.matrix.given, _quantities(found, bool(weights)), None
+    if found.table:
+        caption = "A tree is redundant if the average varies no more without it."
+        table = Table(_COLUMNS, found.trees, found.table.__getitem__, None, caption, "--per-tree")
     return Result(
+        found,
         "variance",
-        f"Variance of the {'weighted ' * bool(shares)}average of {averages.trees_text(trees)}",
-        _quantities(found, bool(shares)),
+        f"Variance of the {'weighted ' if weights else ''}average of {counted(found.trees, 'tree')}",
+        quantities,
+        {_WEIGHTED_OWN: found.independent_variance, _WEIGHTED_CROSS: found.covariance_contribution},
         assumptions=lambda: [
-            *files.matrix_assumptions(given, verdict),
-            *[_CORRELATIONS] * bool(sd),
-            *[_WEIGHTS] * bool(shares),
-            averages.SAME_RANDOMNESS,
+            *files.matrix_assumptions(found.matrix),
+            *([_CORRELATIONS] if sd else []),
+            *([_FIXED_WEIGHTS] if weights else []),
             averages.OMITS,
         ],
-        steps=lambda: _steps(given, scales, shares, found),
-        mistakes=lambda: averages.variance_mistakes(
-            found.variance, found.independent, None if shares else trees
+        steps=lambda: _steps(found, quantities[0], bool(sd), bool(weights)),
+        mistakes=lambda: averages.variance_mistakes(found.sd, bool(weights)),
+        notes=_notes(found, bool(sd)),
+        table=table,
+        plot=lambda: HeatMap(
+            "Correlation" if sd else "Covariance", given.labels, given.matrix.block_means
         ),
-        notes=notes,
-        table=_per_tree(given, scales, shares) if per_tree else None,
-        plot=heat_map,
     )

@@ -1,1 +1,1 @@
-"""The mathematics: no I/O, no Typer, no Rich."""
+"""The mathematics: a file a command, and what several of them share. No I/O."""

@@ -1,113 +1,78 @@
-"""Uniform deviation bounds over a class of trees, and the ERM gap that follows from them."""
+"""Hoeffding's inequality with a union bound, which every bound over a class starts from."""
 
+import math
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
-from typing import NamedTuple
 
-from flint import arb, ctx
-
-from treebound_cli.core import counting
-from treebound_cli.core.balls import Ball, Certified, ball, ceiling, least, reaches
-from treebound_cli.core.counting import Trees
-
-
-class TreeClass(NamedTuple):
-    """A class by its size N, or by its trees with J fixed rules or d continuous features."""
-
-    size: int | None = None
-    leaves: int | None = None
-    depth: int | None = None
-    rules: int = 0
-    features: int = 0
-    labels: int = 0
-
-    def counted(self, rules_per_feature: int) -> Trees | int:
-        if self.size is not None:
-            return self.size
-        rules = self.rules or self.features * rules_per_feature
-        return Trees(rules, self.labels, self.leaves, self.depth)
-
-    def log_count(self, samples: int) -> Certified:
-        """log N, or for continuous splits log Pi: the ways to label `samples` points."""
-        return counting.log_count(self.counted(samples - 1))
+from treebound_cli import limits
+from treebound_cli.core.tree_class import TreeClass
+from treebound_cli.numerics.balls import Certified, exp, log, sqrt
+from treebound_cli.numerics.digits import short_text
+from treebound_cli.numerics.domains import CONFIDENCE, DELTA, POSITIVE, SIZE
+from treebound_cli.numerics.values import Number
+from treebound_cli.refusal import Refusal, flag, refuse_both
 
 
-@lru_cache(maxsize=8)
-def _log_two_over(numerator: int, denominator: int, _bits: int) -> arb:
-    return (arb(2 * denominator) / numerator).log()
+def failure_chance(delta: Number | None, confidence: Number | None) -> Fraction:
+    """δ, or 1 - confidence, or 0.05."""
+    refuse_both(delta=delta, confidence=confidence)
+    if confidence is not None:
+        return 1 - CONFIDENCE("confidence", confidence)
+    return DELTA("delta", delta) or Fraction(1, 20)
 
 
-class Deviation(NamedTuple):
-    """sup |R_n(g) - R(g)| <= epsilon with probability 1 - delta, solved for any one unknown."""
+def loss_range(max_loss: Number | None) -> Fraction:
+    return POSITIVE("max_loss", max_loss) or Fraction(1)
+
+
+def sample_size(samples: int | None) -> int:
+    if samples is None:
+        raise Refusal("the bound needs the number of observations", "give it as -n 1000")
+    return SIZE("samples", samples)
+
+
+def tolerated(name: str, gap: Number, max_loss: Fraction) -> Fraction:
+    """A gap in risk that is worth asking for: 5 is more likely to mean 5%."""
+    if (value := POSITIVE(name, gap)) >= max_loss:
+        raise Refusal(
+            f"{flag(name)} {short_text(value)} is the loss's whole range or more, so it says nothing",
+            f"give less than {short_text(max_loss)}: type five percent as 5% or 0.05",
+        )
+    return value
+
+
+@dataclass(frozen=True)
+class Deviation:
+    """sup |R_n - R| <= ε with probability 1 - δ, for a loss in [0, L]. One tail has N for 2N."""
 
     trees: TreeClass
     delta: Fraction
     max_loss: Fraction = Fraction(1)
+    tails: int = 2
 
-    def _log_two_over_delta(self) -> arb:
-        return _log_two_over(*self.delta.as_integer_ratio(), ctx.prec)
+    def epsilon(self, n: int) -> Certified:
+        root = sqrt(log(self.tails * self.trees.count / self.delta) / (2 * n))
+        return self.max_loss * (root + self.trees.undecided)
 
-    def epsilon(self, n: int) -> Ball:
-        log_count = self.trees.log_count(n)
+    def _room(self, epsilon: Fraction) -> Fraction:
+        return max(Fraction(0), epsilon / self.max_loss - self.trees.undecided)
 
-        def hoeffding() -> arb:
-            return ((ball(log_count) + self._log_two_over_delta()) / (2 * n)).sqrt()
+    def samples(self, epsilon: Fraction) -> Certified:
+        """n, before it is rounded up."""
+        return log(self.tails * self.trees.count / self.delta) / (2 * self._room(epsilon) ** 2)
 
-        def massart() -> arb:
-            return (2 * ball(log_count) / n).sqrt() + (self._log_two_over_delta() / (2 * n)).sqrt()
+    def failure(self, n: int, epsilon: Fraction) -> Certified:
+        return self.tails * self.trees.count * exp(-2 * n * self._room(epsilon) ** 2)
 
-        unit_loss = massart if self.trees.features else hoeffding
-        return Ball(unit_loss if self.max_loss == 1 else lambda: ball(self.max_loss) * unit_loss())
+    def of(self, trees: TreeClass) -> "Deviation":
+        return replace(self, trees=trees)
 
-    def unrounded_samples(self, epsilon: Fraction) -> Ball:
-        """The real n at which a finite class has exactly this epsilon."""
-        log_count, scaled = self.trees.log_count(1), epsilon / self.max_loss
-        return Ball(lambda: (ball(log_count) + self._log_two_over_delta()) / ball(scaled) ** 2 / 2)
+    def with_least_epsilon(self, n: int) -> "Deviation":
+        return self.of(self.trees.best(lambda trees: self.of(trees).epsilon(n)))
 
-    def least_samples(self, epsilon: Fraction) -> int:
-        if not self.trees.features:
-            return ceiling(self.unrounded_samples(epsilon))
-
-        def enough(n: int) -> bool:
-            return not reaches(self.epsilon(n), epsilon)
-
-        # log(Pi)/n can rise with n at first; from n = 5 on it only falls.
-        return next(filter(enough, range(1, 5)), None) or least(enough, start=5)
-
-    def with_leaves(self, leaves: int) -> "Deviation":
-        return self._replace(trees=self.trees._replace(leaves=leaves))
-
-    def with_labels(self, labels: int) -> "Deviation":
-        return self._replace(trees=self.trees._replace(labels=labels))
-
-    def most_leaves(self, n: int, epsilon: Fraction) -> int | None:
-        too_many = least(lambda leaves: reaches(self.with_leaves(leaves).epsilon(n), epsilon))
-        return too_many - 1 or None
-
-    def failure_probability(self, n: int, epsilon: Fraction) -> Certified:
-        """The delta that goes with n and epsilon. It can exceed 1."""
-        log_count, scaled = self.trees.log_count(n), epsilon / self.max_loss
-        if not self.trees.features:
-            return Ball(lambda: 2 * (ball(log_count) - 2 * n * ball(scaled) ** 2).exp())
-        complexity = Ball(lambda: (2 * ball(log_count) / n).sqrt())
-        if reaches(complexity, scaled):
-            return Fraction(2)
-        return Ball(lambda: 2 * (-2 * n * (ball(scaled) - complexity()) ** 2).exp())
-
-    def sharp_gap(self, n: int) -> Certified:
-        """The ERM gap of a finite class: one tail for the best tree, the other for the rest."""
-        log_count = self.trees.log_count(n)
-        if log_count == 0:
-            return Fraction(0)
-
-        def formula() -> arb:
-            log_others = ball(log_count) + (-(-ball(log_count)).exp()).log1p()
-            tail = self._log_two_over_delta()
-            roots = (log_others + tail).sqrt() + tail.sqrt()
-            return ball(self.max_loss) * roots / arb(2 * n).sqrt()
-
-        return Ball(formula)
-
-
-def confidence(delta: Certified) -> Certified:
-    return Fraction(0) if reaches(delta, Fraction(1)) else Ball(lambda: 1 - ball(delta))
+    def with_least_samples(self, epsilon: Fraction) -> "Deviation":
+        possible = [each for each in map(self.of, self.trees.bracketings()) if each._room(epsilon)]
+        if not possible:
+            cause = f"so small a gap needs more than the limit of 2^{limits.FINEST_GRID} brackets"
+            raise Refusal(cause, "choose a target that a real sample could meet")
+        return min(possible, key=lambda each: math.ceil(each.samples(epsilon)))

@@ -1,103 +1,115 @@
-"""A table of predictions as a stream of numeric blocks, so that its size does not matter."""
+"""A table's rows as a stream of numeric blocks, so that its size does not matter."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import groupby, islice
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
-from treebound_cli.core.refusal import Refusal
-from treebound_cli.inputs import cells, fast, numbers
-from treebound_cli.inputs.grid import Grid
-from treebound_cli.inputs.rows import SPACES, Row
+from treebound_cli.inputs import body, cells
+from treebound_cli.inputs.table import Block, Plan, Row, Table
+from treebound_cli.numerics.arrays import Doubles
+from treebound_cli.refusal import Refusal
 
-if TYPE_CHECKING:
-    from treebound_cli.core.matrices import Doubles
-
-_BLOCK_CELLS = 1 << 14  # small enough to stay in the processor's cache
-_VOTES = (
-    "predictions must be numbers. For a classifier, export each tree's 0/1 vote for one class, "
-    "or its probability: (predictions == 'virginica') * 1. Leave out other columns with --ignore"
-)
+_BLOCK_CELLS, _SLAB_CELLS, _HELD_IN_MEMORY = 1 << 14, 1 << 20, 1 << 24
+_FOR_TEXT = "correct it, or leave its column out with --ignore; for class labels add --classes"
 
 
-class Plan(NamedTuple):
-    width: int
-    numeric: list[int]  # the columns to read as numbers
-    wanted: list[int]  # the columns to keep as text
+def missing(place: str, cell: str, table: Table) -> Refusal:
+    refusal = cells.bad_cell(place, cell, table.notation, _FOR_TEXT)
+    oob = (
+        ". If empty cells are the trees that trained on the row, add --oob"
+        if cell in cells.MISSING
+        else ""
+    )
+    return Refusal(refusal.cause, refusal.fix + oob)
 
 
-class Block(NamedTuple):
-    values: "Doubles"
-    texts: list[list[str]]  # a list for each wanted column
-    rows: list[Row]
-
-
-def _unquoted(cell: str) -> str:
-    cell = cell.strip()
-    return cell[1:-1].strip() if cell[:1] == '"' == cell[-1:] else cell
-
-
-def _from_lines(rows: list[Row], grid: Grid, plan: Plan) -> Block | None:
-    """The fast path: the other columns are cut off each line, and the rest parsed in one call."""
-    lines = [row.content for row in rows if isinstance(row.content, str)]
-    lead, trail = plan.numeric[0], plan.width - plan.numeric[-1] - 1
-    if len(lines) < len(rows) or lead + len(plan.numeric) + trail != plan.width:
-        return None
-    delimiter = rows[0].delimiter
-    others: list[list[str]] = []
-    if lead or trail or delimiter == SPACES or lines[0].rstrip("\n").endswith(delimiter):
-        lines = [line.rstrip(f"\n {delimiter}") for line in lines]
-    for count, cut in ((lead, str.split), (trail, str.rsplit)):
-        if count:
-            parts = [cut(line, delimiter, count) for line in lines]
-            if any(len(part) <= count for part in parts):
-                return None
-            lines = [part.pop(-1 if cut is str.split else 0) for part in parts]
-            others += ([_unquoted(part[i]) for part in parts] for i in range(count))
-    cut_off = "".join(map("".join, others))
-    if '"' in cut_off or "\t" in cut_off or any("" in other for other in others):
-        return None
-    values = fast.block(lines, delimiter, grid.notation, len(plan.numeric))
-    if values is None:
-        return None
-    texts = [others[i if i < lead else i - len(plan.numeric)] for i in plan.wanted]
-    return Block(values, texts, rows)
-
-
-def _from_array(rows: list[Row], plan: Plan) -> Block | None:
-    if plan.wanted or isinstance(rows[0].content, str | list):
-        return None
-    values = np.array([row.content for row in rows])
-    values = values if len(plan.numeric) == plan.width else values[:, plan.numeric]
-    return Block(values, [], rows) if np.isfinite(values).all() else None
-
-
-def _from_cells(rows: list[Row], grid: Grid, plan: Plan) -> Block:
-    table = []
+def _from_rows(rows: list[Row], table: Table, plan: Plan) -> Block:
     for row in rows:
         if len(row.cells) > plan.width:
+            cause = f"{table.place(row.line, plan.width)}: there is a value too many; the table has {plan.width} columns"
             raise Refusal(
-                f"{grid.place(row.line, plan.width)}: there is a value too many; the table has "
-                f"{plan.width} columns",
-                "give every row the same columns; for decimal commas add --decimal comma",
+                cause, "give every row the same columns; for decimal commas add --decimal comma"
             )
-        table.append(row.cells + [""] * (plan.width - len(row.cells)))
-    flat = [found[column] for found in table for column in plan.numeric]
-    values, fault = numbers.doubles(flat, grid.notation)
-    if fault:
-        position, column = divmod(fault[0], len(plan.numeric))
-        place = grid.place(rows[position].line, plan.numeric[column])
-        raise cells.bad_cell(place, fault[1], grid.notation, _VOTES)
-    texts = [[found[column] for found in table] for column in plan.wanted]
-    return Block(np.asarray(values).reshape(len(rows), -1), texts, rows)
-
-
-def stream(rows: Iterable[Row], grid: Grid, plan: Plan) -> Iterator[Block]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, max(4, _BLOCK_CELLS // plan.width))):
-        yield (
-            _from_lines(batch, grid, plan)
-            or _from_array(batch, plan)
-            or _from_cells(batch, grid, plan)
+        if plan.has_gaps and row.text and len(row.padded) < plan.width:
+            cause = f"{table.place(row.line, len(row.padded))}: the row is cut short"
+            raise Refusal(
+                cause,
+                "give every row the same columns, with empty cells where a tree trained on it",
+            )
+    padded = [row.cells + [""] * (plan.width - len(row.cells)) for row in rows]
+    flat = [found[column] for found in padded for column in plan.numeric]
+    lines, texts = [row.line for row in rows], [[found[i] for found in padded] for i in plan.texts]
+    if plan.has_classes:
+        places = {label: place for place, label in enumerate(dict.fromkeys(flat))}
+        return Block(
+            lines,
+            np.array([places[cell] for cell in flat], float).reshape(len(rows), -1),
+            texts,
+            list(places),
         )
+    values = body.doubles(flat, table, plan.has_gaps)
+    if len(values) < len(flat):
+        position, column = divmod(len(values), len(plan.numeric))
+        raise missing(table.place(lines[position], plan.numeric[column]), flat[len(values)], table)
+    return Block(lines, np.frombuffer(values).reshape(len(rows), -1), texts)
+
+
+def _numbered(block: Block, table: Table, plan: Plan, known: dict[str | float, int]) -> Block:
+    """With one number for a class throughout the file. 1 and 1.0 are the same class."""
+
+    def code(label: str) -> float:
+        if number := table.notation.number(label):
+            return known.setdefault(cells.to_float(number), len(known))
+        is_class = cells.is_label(label) or label.lower() in ("none", "null", "missing", "-")
+        return (
+            known.setdefault(label, len(known))
+            if is_class
+            else np.nan
+            if plan.has_gaps and label in cells.MISSING
+            else np.inf
+        )
+
+    places = block.values.astype(np.intp)
+    used = np.bincount(places.ravel(), minlength=len(block.classes))
+    codes = np.array(
+        [code(label) if uses else 0 for label, uses in zip(block.classes, used, strict=True)], float
+    )
+    if np.isinf(codes).any():
+        row, column = np.argwhere(np.isinf(codes[places]))[0]
+        raise missing(
+            table.place(block.lines[row], plan.numeric[column]),
+            block.classes[places[row, column]],
+            table,
+        )
+    return block._replace(values=codes[places])
+
+
+def stream(
+    pieces: Iterable[Block | Row], table: Table, plan: Plan, classes: dict[str | float, int]
+) -> Iterator[Block]:
+    for kind, alike in groupby(pieces, type):
+        while batch := list(
+            islice(alike, max(1, _BLOCK_CELLS // plan.width) if kind is Row else 1)
+        ):
+            rows = [piece for piece in batch if isinstance(piece, Row)]
+            block = batch[0] if isinstance(batch[0], Block) else _from_rows(rows, table, plan)
+            yield _numbered(block, table, plan, classes) if plan.has_classes else block
+
+
+def transposed(blocks: Iterable[Doubles]) -> Iterator[Doubles]:
+    """By way of a temporary file, if the table is large."""
+    with SpooledTemporaryFile(_HELD_IN_MEMORY) as file:
+        stored, size = [], 0
+        for block in blocks:
+            stored.append((file.tell(), len(block)))
+            size = block.shape[1]
+            file.write(block.T.tobytes())
+        step = max(1, _SLAB_CELLS // max(1, sum(height for _, height in stored)))
+        for start in range(0, size, step):
+            count, parts = min(step, size - start), []
+            for offset, height in stored:
+                file.seek(offset + 8 * start * height)
+                parts.append(np.frombuffer(file.read(8 * count * height)).reshape(count, height))
+            yield np.hstack(parts)

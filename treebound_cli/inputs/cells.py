@@ -1,78 +1,67 @@
 """What a cell holds: a number in some notation, a mark for a missing value, or a label."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
-from treebound_cli.core import limits
-from treebound_cli.core.refusal import Refusal, quoted
+from treebound_cli import limits
+from treebound_cli.refusal import Refusal, quoted
 
-_POWER = "[eE][+-]?[0-9]{1,9}"
-_PLAIN = re.compile(rf"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:{_POWER})?")
+_POWER = "[eEdD][+-]?[0-9]{1,9}"
+_PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,9})?")
 _FRACTION = re.compile(r"[+-]?[0-9]{1,40}/(?!0+$)[0-9]{1,40}")
+_GROUPED = r"[1-9][0-9]{0,2}([ '.,])[0-9]{3}(?:\2[0-9]{3})*"
+_WRITTEN = re.compile(rf"([+-]?(?:[0-9]+|{_GROUPED}|(?=[.,][0-9])))(?:([.,])([0-9]+))?({_POWER})?")
 _TYPESET = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
 _MARKS = ["NA", "N/A", "<NA>", "NaN", "-NaN", "NaT", "Null", "None", "Missing", "#N/A", "#NV"]
 MISSING = frozenset(
-    [
-        "",
-        "-",
-        ".",
-        "?",
-        "\u2013",
-        "\u2014",
-        *_MARKS,
-        *map(str.lower, _MARKS),
-        *map(str.upper, _MARKS),
-    ]
+    ["", *"-.?\u2013\u2014", *_MARKS, *map(str.lower, _MARKS), *map(str.upper, _MARKS)]
 )
 ELLIPSES = frozenset(["..", "...", "\u2026", "\u22ee", "\u22ef", "\u22f1"])
-FAILED = re.compile(r"[+-]?(?:inf|infinity|\u221e)|#(?:[a-z/0]+[!?]|#+)|err:\d+", re.IGNORECASE)
-
+_INFINITE = re.compile(r"[+-]?(?:inf|infinity|\u221e)", re.IGNORECASE)
+ERROR = re.compile(r"#(?:[a-z/0]+[!?]|#+)|err:\d+", re.IGNORECASE)
 DECORATION = re.compile(r"```\w*|\[\d+ rows x \d+ columns\]|\x1a|(?=[-=+|: ]*$).*[-=]{5}.*")
-NEVER_A_TREE = re.compile(
-    r"(\w+_)?id|index|seed|fold|(re)?run|rep(licate)?|data_?set|point|tree|estimator"
-    r"|y(_true|_test)?|target|label|truth|actual|response|total|mean|average",
-    re.IGNORECASE,
-)
-_NUMBERED = re.compile(r"(.*?)\d+(\D*)", re.DOTALL)
+
+
+class Stored(str):
+    """A number that the file stores as a number, so that no decimal mark applies to it."""
+
+
+def stored(value: object) -> str:
+    """With the fewest digits that keep it."""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return "" if value is None else str(value).strip()
+    return Stored(repr(value).removesuffix(".0"))
 
 
 class Notation(NamedTuple):
-    """The decimal mark. Until it is `known`, the other mark is not taken to group thousands."""
-
     decimal: str = "."
-    known: bool = False
+    may_group: bool = True  # whether the other mark, as in 4,875, may separate thousands
 
     def number(self, cell: str) -> str | None:
         """The cell as Python would write it, with all its printed digits; None if no number."""
         if len(cell) > limits.CELL_LENGTH:
             return None
-        if self.decimal == "." and _PLAIN.fullmatch(cell):
+        if (self.decimal == "." or isinstance(cell, Stored)) and _PLAIN.fullmatch(cell):
             return cell
         cell = cell.translate(_TYPESET)
         if cell.startswith("(") and cell.endswith(")"):  # an accountant's minus
             cell = "-" + cell[1:-1]
-        if _FRACTION.fullmatch(cell) or (self.decimal == "." and _PLAIN.fullmatch(cell)):
+        if _FRACTION.fullmatch(cell):
             return cell
-        written = _written(self).fullmatch(cell)
-        if written is None:
+        if (written := _WRITTEN.fullmatch(cell)) is None:
             return None
-        whole, group, part, power = written.groups("")
+        whole, group, mark, part, power = written.groups("")
+        if group == self.decimal or mark == group != "":
+            return None
+        if mark not in ("", self.decimal):  # only a lone group of thousands can look like this
+            is_group = self.may_group and not power and re.fullmatch(f"([+-]?){_GROUPED}", cell)
+            return whole + part if is_group else None
+        power = power and f"e{power[1:]}"
         return f"{whole.replace(group, '')}{part and '.'}{part}{power}"
 
 
-@cache
-def _written(notation: Notation) -> re.Pattern[str]:
-    """A number with this decimal mark, its thousands grouped or not."""
-    groups = " '" + (",.".replace(notation.decimal, "") if notation.known else "")
-    grouped = rf"[1-9][0-9]{{0,2}}([{groups}])[0-9]{{3}}(?:\2[0-9]{{3}})*"
-    mark = re.escape(notation.decimal)
-    return re.compile(rf"([+-]?(?:[0-9]+|{grouped}|(?={mark}[0-9])))(?:{mark}([0-9]+))?({_POWER})?")
-
-
-POINT, COMMA = Notation(".", known=True), Notation(",", known=True)
+POINT, COMMA = Notation("."), Notation(",")
 
 
 def is_number(cell: str) -> bool:
@@ -81,7 +70,24 @@ def is_number(cell: str) -> bool:
 
 
 def is_label(cell: str) -> bool:
-    return not (cell in MISSING or cell in ELLIPSES or is_number(cell) or FAILED.fullmatch(cell))
+    is_value = cell in MISSING or cell in ELLIPSES or is_number(cell)
+    return not (is_value or _INFINITE.fullmatch(cell) or ERROR.fullmatch(cell))
+
+
+def to_float(number: str) -> float:
+    """From the text that `Notation.number` returns."""
+    top, is_fraction, bottom = number.partition("/")
+    return int(top) / int(bottom) if is_fraction else float(number)
+
+
+def wholes(cells: Sequence[str], notation: Notation = POINT) -> list[int] | None:
+    """By value, since numpy.savetxt writes 1 as 1.000e+00; None unless all are whole."""
+    found = []
+    for cell in cells:
+        if (number := notation.number(cell)) is None or not to_float(number).is_integer():
+            return None
+        found.append(int(to_float(number)))
+    return found
 
 
 def counts(cells: Sequence[str]) -> bool:
@@ -91,21 +97,31 @@ def counts(cells: Sequence[str]) -> bool:
     return all(cell == str(i) for i, cell in enumerate(cells, int(cells[0])))
 
 
-def stem(name: str) -> tuple[str, ...] | None:
-    """What tree_7 has in common with tree_8."""
-    found = _NUMBERED.fullmatch(name) if len(name) < 200 else None
-    return found.groups() if found else None
+def stem(name: str) -> tuple[str, ...]:
+    """The text around a name's numbers."""
+    return tuple(re.split(r"\d+", name))
 
 
-def shared_stem(names: Sequence[str]) -> tuple[str, ...] | None:
-    stems = Counter(filter(None, map(stem, names))).most_common(1)
-    return stems[0][0] if stems and stems[0][1] > 1 else None
-
-
-def to_float(number: str) -> float:
-    """From the text that `Notation.number` returns."""
-    top, is_fraction, bottom = number.partition("/")
-    return int(top) / int(bottom) if is_fraction else float(number)
+def family(names: Sequence[str]) -> list[int]:
+    """The places of the most names that differ in one number alone, or that run a, b, c."""
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for place, name in enumerate(names):
+        groups.setdefault(stem(name), []).append(place)
+    found: list[list[int]] = [[]] + [
+        group
+        for group in groups.values()
+        if sum(
+            len(set(n)) > 1
+            for n in zip(*(re.findall(r"\d+", names[i]) for i in group), strict=True)
+        )
+        == 1
+    ]
+    for first in "aA":
+        letters: list[int] = []
+        while len(letters) < 26 and (letter := chr(ord(first) + len(letters))) in names:
+            letters.append(names.index(letter))
+        found.append(letters if len(letters) > 1 else [])
+    return max(found, key=len)
 
 
 def truncated(place: str) -> Refusal:
@@ -115,30 +131,36 @@ def truncated(place: str) -> Refusal:
     )
 
 
-def out_of_range(place: str, cell: str) -> Refusal:
-    return Refusal(
-        f"{place}: {quoted(cell)} is outside the limit of a double's range, 1e-308 to 1e308",
-        "change the unit of the values",
-    )
+def cut_short(place: str, cell: str) -> Refusal:
+    fix = "copy or export the file again; if the number is whole, write it like the others"
+    return Refusal(f"{place}: the number {quoted(cell)} is cut short", fix)
 
 
-def bad_cell(place: str, cell: str, notation: Notation, fix_for_text: str) -> Refusal:
+def bad_cell(
+    place: str, cell: str, notation: Notation, fix_for_text: str = "correct it"
+) -> Refusal:
     """Why a cell that should hold a number does not."""
+    shown = quoted(cell)
     if cell in ELLIPSES:
         return truncated(place)
+    if re.fullmatch(r"[-+]?[0-9.,]+[eEdD][-+]?|[-+]", cell) and cell != "-":
+        return cut_short(place, cell)
     if cell in MISSING:
-        mark = f" ({quoted(cell)})" if cell else ""
-        return Refusal(f"{place}: the value is missing{mark}", "fill it in; nothing is guessed")
-    if len(cell) > limits.CELL_LENGTH:
-        return Refusal(
-            f"{place}: the cell is longer than the limit of {limits.CELL_LENGTH} characters",
-            "check the delimiter (--delimiter)",
+        cause, fix = (
+            f"the value is missing{f' ({shown})' if cell else ''}",
+            "fill it in; nothing is guessed",
         )
-    if notation.number(cell):
-        return out_of_range(place, cell)
-    if is_number(cell):
-        return Refusal(
-            f"{place}: {quoted(cell)} is not written like the table's other numbers",
-            "use one decimal mark throughout, and name it with --decimal",
-        )
-    return Refusal(f"{place}: {quoted(cell)} is not a finite number", fix_for_text)
+    elif ERROR.fullmatch(cell):
+        cause, fix = f"{shown} is a spreadsheet's error cell", "mend its formula, and save again"
+    elif len(cell) > limits.CELL_LENGTH:
+        cause = f"the cell is longer than the limit of {limits.CELL_LENGTH} characters"
+        fix = "check the delimiter (--delimiter)"
+    elif notation.number(cell) or _INFINITE.fullmatch(cell):
+        cause = f"{shown} is outside the limit of a double's range, 1e-308 to 1e308"
+        fix = "correct it, or change the unit of the values"
+    elif is_number(cell):
+        cause = f"{shown} contradicts the file's decimal mark, which is {quoted(notation.decimal)}"
+        fix = "write every number with one decimal mark, and with no thousands separator"
+    else:
+        cause, fix = f"{shown} is text where a number belongs", fix_for_text
+    return Refusal(f"{place}: {cause}", fix)

@@ -5,14 +5,12 @@ import operator
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, cast
 
-from treebound_cli.core import limits
-from treebound_cli.core.refusal import Refusal, quoted
-from treebound_cli.core.values import WIDE_BITS, height
-
-if TYPE_CHECKING:
-    from treebound_cli.core.polynomials import RationalFunction
+from treebound_cli import limits
+from treebound_cli.limits import LONG_BITS
+from treebound_cli.numerics.values import FunctionOfB, Real, height
+from treebound_cli.refusal import Refusal, quoted
 
 _DIGITS = "[0-9]+(?:_[0-9]+)*"
 DECIMAL = rf"(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][+-]?[0-9]+)?"
@@ -20,29 +18,16 @@ _TOKEN = re.compile(rf"{DECIMAL}|[^\W\d]+|\*\*|\S")
 TYPESET = str.maketrans("\u2212\u2013\u00d7\u00b7\u00f7", "--**/")
 _VALUE_BITS = limits.VALUE_DIGITS * math.log2(10)
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_FUNCTIONS = {"sqrt": "sqrt", "\u221a": "sqrt", "ln": "log", "log": "log", "exp": "exp"}
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(\.[0-9]{3})+")
 _SYNTAX = "type a number or an exact expression, such as 0.05, 5%, -1/4, 1e6, 2^20 or (1+2)/3"
 
 Program = tuple[Fraction | str, ...]  # in postfix order
 
 
-class OfTrees(NamedTuple):
-    """An expression that depends on the number of trees B."""
-
-    text: str
-    program: Program
-    function: "RationalFunction"
-
-    def at(self, trees: int) -> Fraction:
-        """From the expression as typed, so that (B-1)/(B-1) still has no value at B = 1."""
-        try:
-            value: Fraction = _run(self.program, Fraction(trees), lambda number: number)
-        except Refusal as refusal:
-            raise refusal.within(f"{quoted(self.text)} at B = {trees}") from None
-        return value
-
-
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_answer: bool) -> None:
+        self.is_answer = is_answer
         self.tokens = _TOKEN.findall(text.translate(TYPESET))[::-1]
         self.program: list[Fraction | str] = []
 
@@ -59,8 +44,8 @@ class _Parser:
                 "type 10000 or 10_000 for ten thousand, and 0.05 with a decimal point; to try "
                 "several values, repeat the option or give a range such as 1..20",
             )
-        if token in ("B", "("):
-            return Refusal(f"an operator is missing before {token}", "write a product as 2*B")
+        if token in ("B", "(") or (self.is_answer and token in _FUNCTIONS):
+            return Refusal(f"an operator is missing before {token}", "write a product with *")
         return Refusal(f"{quoted(token)} does not belong in a number", _SYNTAX)
 
     def sum(self, depth: int) -> None:
@@ -76,11 +61,6 @@ class _Parser:
             self.program.append(sign)
 
     def power(self, depth: int) -> None:
-        if depth > limits.EXPRESSION_DEPTH:
-            raise Refusal(
-                f"the expression is nested beyond the limit of {limits.EXPRESSION_DEPTH} levels",
-                "simplify it",
-            )
         negative = False
         while sign := self.take("+", "-"):
             negative ^= sign == "-"
@@ -89,15 +69,21 @@ class _Parser:
             self.program += [Fraction(100), "/"]
         if self.take("^", "**"):
             self.power(depth + 1)
-            self.program.append("^")
+            self.program.append("power" if self.is_answer else "^")
         if negative:
             self.program.append("negate")
 
     def atom(self, depth: int) -> None:
+        if depth > limits.EXPRESSION_DEPTH:
+            cause = f"the expression is nested beyond the limit of {limits.EXPRESSION_DEPTH} levels"
+            raise Refusal(cause, "simplify it")
         if self.take("("):
             self.sum(depth + 1)
             if not self.take(")"):
                 raise self.unexpected()
+        elif self.is_answer and (name := self.take(*_FUNCTIONS)):
+            self.atom(depth + 1)
+            self.program.append(name)
         elif self.take("B"):
             self.program.append("B")
         elif self.tokens and self.tokens[-1].lstrip(".").startswith(tuple("0123456789")):
@@ -125,19 +111,21 @@ def _literal(token: str) -> Fraction:
 
 
 def _raised(base: Fraction, power: int) -> Fraction:
-    if height(base) * abs(power) <= WIDE_BITS:
+    if height(base) * abs(power) <= LONG_BITS:
         return base**power
-    from treebound_cli.core.wide import from_fmpq, to_fmpq
+    from treebound_cli.numerics.long_fractions import from_fmpq, to_fmpq
 
     return from_fmpq(to_fmpq(base) ** power)
 
 
 def _checked(value: Any) -> Any:
     """The value, if it is within the limits, in a form that stays fast however long it is."""
+    if isinstance(value, Real):
+        return value
     if not isinstance(value, Fraction):
         _check_function(value.degree, value.height)
-    elif height(value) > WIDE_BITS:
-        from treebound_cli.core.wide import from_fmpq, to_fmpq
+    elif height(value) > LONG_BITS:
+        from treebound_cli.numerics.long_fractions import from_fmpq, to_fmpq
 
         wide = to_fmpq(value)
         ten = to_fmpq(10).p
@@ -179,8 +167,27 @@ def _power(base: Any, exponent: Any, lift: Callable[[Fraction], Any]) -> Any:
     return lift(_raised(number, power))
 
 
-def _run(program: Program, trees: Any, lift: Callable[[Fraction], Any]) -> Any:
-    """Evaluate in fractions or in rational functions: `lift` makes one from a number."""
+def _applied(name: str, value: Any) -> Any:
+    from treebound_cli.numerics import balls
+
+    if (name == "log" and value <= 0) or (name == "sqrt" and value < 0):
+        raise Refusal(f"{name} has no value there", "check the sign of its argument")
+    return getattr(balls, name)(value)
+
+
+def _binary(step: str, left: Any, right: Any, lift: Callable[[Fraction], Any]) -> Any:
+    if step in _OPERATIONS:
+        return _OPERATIONS[step](left, right)
+    is_whole = isinstance(right, Fraction) and right.denominator == 1
+    if step == "^" or (is_whole and isinstance(left, Fraction)):
+        return _power(left, right, lift)
+    return left**right.numerator if is_whole else _applied("exp", _applied("log", left) * right)
+
+
+def _run(program: Program, trees: Any = None, lift: Callable[[Fraction], Any] = _checked) -> Any:
+    """Evaluate in numbers or in rational functions: `lift` makes one from a number."""
+    if trees is None and "B" in program:
+        raise Refusal("B has no value here", "only v, c and the correlation may depend on B")
     stack: list[Any] = []
     try:
         for step in program:
@@ -190,23 +197,23 @@ def _run(program: Program, trees: Any, lift: Callable[[Fraction], Any]) -> Any:
                 stack.append(trees)
             elif step == "negate":
                 stack.append(_checked(-stack.pop()))
+            elif step in _FUNCTIONS:
+                stack.append(_applied(_FUNCTIONS[step], stack.pop()))
             else:
                 right, left = stack.pop(), stack.pop()
-                value = _power(left, right, lift) if step == "^" else _OPERATIONS[step](left, right)
-                stack.append(_checked(value))
+                stack.append(_checked(_binary(step, left, right, lift)))
     except ZeroDivisionError:
         raise Refusal("division by zero", "check the denominator") from None
     return stack.pop()
 
 
-def _compiled(text: str) -> Program:
+def _compiled(text: str, is_answer: bool = False) -> Program:
     if len(text) > limits.EXPRESSION_LENGTH:
-        raise Refusal(
-            f"the expression has {len(text):,} characters, and the limit is "
-            f"{limits.EXPRESSION_LENGTH:,}",
-            "shorten it, with powers for long numbers",
+        cause = (
+            f"the expression is longer than the limit of {limits.EXPRESSION_LENGTH:,} characters"
         )
-    parser = _Parser(text)
+        raise Refusal(cause, "shorten it, with powers for long numbers")
+    parser = _Parser(text, is_answer)
     parser.sum(0)
     if parser.tokens:
         raise parser.unexpected()
@@ -214,25 +221,49 @@ def _compiled(text: str) -> Program:
 
 
 def number(text: str) -> Fraction:
-    program = _compiled(text)
-    if "B" in program:
-        raise Refusal("B has no value here", "only v, c and the correlation may depend on B")
-    value: Fraction = _run(program, None, lambda number: number)
-    return value
+    return cast(Fraction, _run(_compiled(text)))
 
 
-def number_or_function(text: str) -> Fraction | OfTrees:
-    program = _compiled(text)
-    if "B" not in program:
+def count(text: str) -> Fraction:
+    if _THOUSANDS.fullmatch(text.strip()):
+        fix = f"type {text.strip().replace('.', '')} if the point separates thousands"
+        raise Refusal("a count has no decimals", fix)
+    return number(text)
+
+
+def answer(text: str) -> Fraction | Real:
+    """A user's own answer, which may also have roots, logarithms and any power."""
+    return cast(Fraction | Real, _run(_compiled(text, is_answer=True)))
+
+
+def number_or_function(text: str) -> Fraction | FunctionOfB:
+    if "B" not in (program := _compiled(text)):
         return number(text)
-    from treebound_cli.core.polynomials import B, RationalFunction
+    from treebound_cli.numerics.polynomials import B, RationalFunction
 
-    return OfTrees(text, program, _run(program, B, RationalFunction.constant))
+    def at(trees: int) -> Fraction:
+        """From the expression as typed, so that (B-1)/(B-1) still has no value at B = 1."""
+        try:
+            return cast(Fraction, _run(program, Fraction(trees)))
+        except Refusal as refusal:
+            raise refusal.within(f"{quoted(text)} at B = {trees}") from None
+
+    return FunctionOfB(text, at, _run(program, B, RationalFunction.constant))
 
 
-def number_list(text: str) -> tuple[Fraction, ...]:
+def number_list(text: str, read: Callable[[str], Fraction]) -> tuple[Fraction, ...]:
     items = text.strip().removeprefix("[").removesuffix("]").split(",")
     if not all(item.strip() for item in items):
         raise Refusal("the list has an empty item", "separate the numbers by single commas: 4,1,9")
-    values = {item: number(item) for item in dict.fromkeys(items)}
+    check_commas(items)
+    values = {item: read(item) for item in dict.fromkeys(items)}
     return tuple(values[item] for item in items)
+
+
+def check_commas(items: list[str]) -> None:
+    for item in items[1:]:
+        if re.match("0[0-9]", item):
+            raise Refusal(
+                f"the item {quoted(item)} shows a comma inside a number, but commas separate items",
+                "type thousands with no separator (1000), and decimals with a point (0.05)",
+            )

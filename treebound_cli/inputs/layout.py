@@ -1,225 +1,299 @@
-"""Finds the matrix in a grid: which cells are labels, and where each row's numbers belong.
+"""The one place that says what each row and column of a table is.
 
 Only the shape and the kinds of cell decide. Whether the numbers are valid never does.
 """
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from treebound_cli.core.refusal import Refusal, quoted
-from treebound_cli.inputs import cells
-from treebound_cli.inputs.grid import Grid
-from treebound_cli.inputs.numbers import Run
+from treebound_cli.inputs import asides, cells, long_form
+from treebound_cli.inputs.asides import LOOK, filled, is_prose, values
+from treebound_cli.inputs.cells import counts, family, is_label, is_number
+from treebound_cli.inputs.table import SPACES, Row, Table
+from treebound_cli.refusal import Refusal, quoted
 
-Span = tuple[int, int]
+_NO_NAME = re.compile(r"|Unnamed: 0|\.\.\.1")  # as pandas and readr write an empty corner
+_VOTES = {"0", "1", "0.0", "1.0"}
 
-# The columns that row i of n fills. An upper triangle may also be typed without its gaps.
-_SHAPES: dict[str, Callable[[int, int], Span]] = {
-    "full": lambda i, n: (0, n),
-    "lower": lambda i, n: (0, i + 1),
-    "upper": lambda i, n: (i, n),
-    "packed upper": lambda i, n: (0, n - i),
-}
-_COUNTER = re.compile(r"\[,?(\d+),?\]|[VX]?(\d+)")
-_ESTIMATE = "a table of per-tree predictions goes to `treebound estimate`"
-_DECIDE = "say what is a label with --header/--no-header and --index/--no-index"
+
+class Expected(NamedTuple):
+    is_matrix: bool = False
+    has_classes: bool = False
+    has_gaps: bool = False
+    named: Sequence[str] = ()  # the columns that options name
 
 
 class Layout(NamedTuple):
-    labels: list[str]
-    has_header: bool
-    has_index: bool
-    shape: str
-    positions: list[int]  # each data row's place in the matrix
-
-    def span(self, position: int) -> Span:
-        """The matrix columns that a row's numbers fill."""
-        return _SHAPES[self.shape.removeprefix("packed ")](position, len(self.labels))
-
-    def describe(self) -> str:
-        size = len(self.labels)
-        labelled = ["row 1"] * self.has_header + ["column 1"] * self.has_index
-        verb = "are" if len(labelled) == 2 else "holds"
-        parts = [f"{size:,} tree{'s' * (size > 1)}"]
-        parts.append(f"{' and '.join(labelled)} {verb} labels" if labelled else "no labels")
-        if self.positions != sorted(self.positions):
-            parts.append("rows matched to columns by name")
-        if self.shape != "full":
-            parts.append(f"the {self.shape.removeprefix('packed ')} triangle, mirrored")
-        return "; ".join(parts)
+    header: Row | None
+    names: list[str]  # one for every column, or none
+    labels: int  # how many leading columns label the rows
+    width: int
+    body: list[Row]  # the rows in hand below the header
+    data: list[Row]  # those of them that hold numbers
+    pairs: long_form.Columns | None = None
 
 
-def _span(run: Run, index: bool) -> Span:
-    if index:
-        return run.start - 1, run.stop - 1
-    return (run.start, run.stop) if run.first in cells.MISSING else (0, run.stop)
+def could_be_data(what: str, option: str) -> Refusal:
+    fix = f"say --{option} if it is labels, or --no-{option} if it is not"
+    return Refusal(f"{what} could be labels or data", fix)
 
 
-def _best_shape(spans: Sequence[Span], positions: Sequence[int]) -> tuple[str, int]:
-    """The shape that most rows fit, and how many do."""
-    size = len(spans)
-    fits = {
-        name: sum(shape(i, size) == span for i, span in zip(positions, spans, strict=True))
-        for name, shape in _SHAPES.items()
-    }
-    return max(fits.items(), key=lambda fit: fit[1])
-
-
-def _has_header(names: list[str], runs: list[Run]) -> bool:
-    corner, size = names[0], len(runs) - 1
-    if cells.is_number(corner):
-        is_data = _best_shape([_span(run, False) for run in runs], range(size + 1))[1] > size
-        repeats_index = size > 1 and names == [run.first for run in runs[1:]]
-        return not is_data and len(names) == size and (cells.counts(names) or repeats_index)
-    if not corner or not any(map(cells.is_number, names[1:])):
-        return (not corner and size > 0) or any(map(cells.is_label, names))
-    # Text, then numbers: a corner and numeric labels, or the first row of an indexed matrix.
-    return cells.is_label(corner) and max(run.stop for run in runs) <= len(runs)
-
-
-def _has_index(names: list[str] | None, body: list[Run]) -> bool:
-    firsts, size = [run.first for run in body], len(body)
-    if 2 * sum(map(cells.is_label, firsts)) > size:
-        return True
-    if names and not names[0]:
-        return True
-    if max(run.stop for run in body) != size + 1 and not (names and len(names) == size + 1):
+def could_be_ids(line: list[int] | None, others: Sequence[list[int] | None]) -> bool:
+    """Of lines as whole numbers, or None: this one goes up by one, or is distinct whole numbers
+    where the others hold fractions or votes."""
+    if line is None or len(line) < 3 or not others:
         return False
-    if names and len(names) == size + 1:
-        return (
-            cells.counts(firsts) or set(names[1:]) == set(firsts) or names[0].startswith("Unnamed")
+    goes_up = all(b in (a + 1, line[0]) for a, b in pairwise(line)) and line[2] == line[0] + 2
+    beside_votes = max(line) > 1 and all(other and max(other) <= 1 for other in others)
+    stands_out = len(set(line)) == len(line) and (beside_votes or not any(others))
+    return goes_up or stands_out if len(line) >= 5 else goes_up and stands_out
+
+
+def _firsts(rows: list[Row]) -> list[str]:
+    return [row.cells[0] for row in rows]
+
+
+def _holds_numbers(row: Row, below: Row | None, width: int) -> bool:
+    if not values(row) or below is None:
+        return bool(values(row))
+    if not row.cells[0] and is_label(below.cells[0]) and not any(map(is_number, filled(row))):
+        return False  # a row of units, with dashes where there are none
+    if is_prose(row) or not is_label(filled(row)[0]) or values(row) > 1:
+        return not is_prose(row)
+    # A label and one number is a note, such as "Trees,5", unless the next row carries on like it.
+    if len(row.cells) > 2:
+        return bool(values(below))
+    starts_triangle = (len(below.cells), values(below)) == (3, 2)
+    return is_label(below.cells[0]) and (starts_triangle or (width == 2 and values(below) == 1))
+
+
+def _could_name_columns(row: Row, data: list[Row], width: int, expected: Expected) -> bool:
+    """Of a row of text above the numbers."""
+    names, firsts = filled(row), _firsts(data)
+    is_next, is_indexed = row.line + 1 == data[0].line, is_label(firsts[0])
+    if len(row.cells) == 1 < width:
+        if " " in names[0] or is_indexed or expected.is_matrix:
+            return " " not in names[0] and is_indexed and width == 2
+        is_claimed = names[0] in expected.named or '""' in row.text  # as by R's cbind(y, trees)
+        if is_next and len(row.padded) == width and not is_claimed:
+            raise could_be_data(f"the row of {quoted(names[0])}", "header")
+        return is_claimed
+    is_loose = (row.delimiter == SPACES or len(row.cells) < width) and '"' not in row.text
+    are_numbered = all(len(cells.stem(name)) > 1 for name in names)
+    if expected.is_matrix and is_loose and is_indexed and not are_numbered:
+        return not set(map(str.casefold, firsts)).isdisjoint(map(str.casefold, names))
+    if values(row) and not is_next:
+        return False
+    lacks_corner = len(row.cells) == width - 1 and (is_indexed or counts(firsts) or are_numbered)
+    # Names right above the numbers are a header even if they do not fit: that is an error.
+    are_words = is_loose and not are_numbered if row.delimiter == SPACES else " " in "".join(names)
+    return len(row.cells) == width or lacks_corner or (is_next and not are_words)
+
+
+def _numbers_name_a_matrix(table: Table, rows: list[Row], width: int) -> bool:
+    """Under an empty corner, or where the rest is square. A large table's size is not known yet,
+    but a matrix's first column is its first row again."""
+    first, firsts = rows[0].cells, _firsts(rows[1:])
+    if not is_label(first[0]) and not is_number(first[0]):
+        return not first[0] and bool(firsts)
+    if is_label(first[0]) and table.is_whole:
+        return len(rows) == width
+    if is_label(first[0]):
+        return len(first) > 3 and (counts(first[1:]) or not is_label(firsts[0]))
+    if not counts(first) and (len(first) == 1 or first[: len(firsts)] != firsts):
+        return False
+    if table.is_whole:
+        return len(first) == len(firsts) and width - len(first) <= (len(first) > 1)
+    return len(first) > 3 and (len(first) < width or not counts([first[0], *firsts]))
+
+
+def _numbers_name_predictions(table: Table, rows: list[Row], has_gaps: bool) -> bool:
+    first, firsts = rows[0].cells, _firsts(rows[1:])
+    corner, numbers = first[0], [cell for cell in first if cell and not is_label(cell)]
+    has_text_index = bool(firsts) and all(map(is_label, firsts))
+    if not corner and (has_gaps or has_text_index or counts(firsts)):
+        return has_text_index or counts(firsts) or (counts(first[1:]) and len(first) > 3)
+    if counts(numbers) and (len(numbers) > 1 or len(first) == 1 or not corner):
+        are_votes = len(numbers) == 2 and all(_VOTES.issuperset(row.cells[-2:]) for row in rows)
+        has_corner = not corner or (len(numbers) < len(first) and not has_text_index)
+        if has_corner or (len(numbers) > 1 and firsts and not are_votes):
+            return True
+    elif corner and not is_label(corner):
+        top, *others = (cells.wholes(row.cells[:LOOK], table.notation) for row in rows[:LOOK])
+        if len(others) < 2 or not could_be_ids(top, others):
+            return False
+    elif len(numbers) < len(first) - 1 or not firsts:
+        return False
+    elif has_text_index and (0 in family([corner, *firsts]) or not family(firsts)):
+        return False  # the corner is one more label of a row
+    raise could_be_data(f"{table.unit} {rows[0].line}, starting {quoted(corner)},", "header")
+
+
+def _are_labels_among_votes(line: list[str], rows: list[Row], what: str, option: str) -> bool:
+    """With classes, a first row or column whose values recur among the votes is data."""
+    seen = Counter(cell for row in rows for cell in row.cells)
+    recurring = sum(seen[cell] > 1 or cell in cells.MISSING for cell in line)
+    if counts(line) and recurring == len(line) >= 5:
+        raise could_be_data(what, option)
+    return recurring < len(line) if counts(line) else 2 * recurring < len(line)
+
+
+def _labels_name_votes(table: Table, rows: list[Row], has_gaps: bool) -> bool:
+    first = rows[0].cells
+    if table.has_header is not None:
+        return table.has_header
+    has_corner = not first[0] and (counts(first[1:]) or not has_gaps)
+    return has_corner or _are_labels_among_votes(first, rows, "the first row", "header")
+
+
+def _header(
+    table: Table, rows: list[Row], width: int, expected: Expected
+) -> tuple[int | None, int]:
+    """The places of the header and of the first row of data."""
+    pairs = enumerate(zip(rows, [*rows[1:], None], strict=True))
+    if expected.has_classes:
+        start = next(i for i, (r, below) in pairs if len(r.cells) > min(1, width - 1) or not below)
+        is_header = _labels_name_votes(table, rows[start:], expected.has_gaps)
+        return (start, start + 1) if is_header else (None, start)
+    start = next((i for i, (row, below) in pairs if _holds_numbers(row, below, width)), -1)
+    if start < 0:
+        cause = f"the input holds no numbers, only text such as {quoted(rows[-1].cells[-1])}"
+        raise Refusal(cause, "give a table of numbers; `estimate` takes labels with --classes")
+    data = rows[start:]
+    if table.has_header is not None:
+        fitting = [i for i in range(start) if len(rows[i].padded) >= width - 1]
+        if not table.has_header:
+            return None, start
+        return (fitting[-1], start) if fitting else (start, start + 1)
+    # Of two rows of names, the one that tells the columns apart: not a row of units.
+    named = [i for i in range(start) if _could_name_columns(rows[i], data, width, expected)]
+    if named:
+        header = max(reversed(named), key=lambda i: len(set(filled(rows[i]))))
+        names, numbers = filled(rows[header]), [cell for cell in data[0].cells if cell]
+        is_title = len(set(names)) < len(names) or (
+            data[0].delimiter == SPACES and len(numbers) < width
         )
-    return cells.counts(firsts) or (names is not None and set(names) == set(firsts))
+        if not (is_title and counts(numbers) and len(numbers) >= max(2, width - 1)):
+            return header, start
+    if not (
+        _numbers_name_a_matrix(table, data, width)
+        if expected.is_matrix
+        else _numbers_name_predictions(table, data, expected.has_gaps)
+    ):
+        return None, start
+    # pandas prints the index's name on a line of its own.
+    has_index_name = len(data) > 2 and len(data[1].padded) == 1 < width - 1 and not values(data[1])
+    return start, start + 1 + has_index_name
 
 
-def _merely_counts(labels: Sequence[str]) -> bool:
-    found = [_COUNTER.fullmatch(label) for label in labels]
-    return all(found) and cells.counts([match[1] or match[2] for match in found if match])
-
-
-def _check_labels(grid: Grid, labels: list[str], place: Callable[[int], str]) -> None:
-    for position, label in enumerate(labels):
-        if not (cells.is_label(label) or cells.is_number(label)):
-            refusal = cells.bad_cell(place(position), label, grid.notation, _DECIDE)
-            raise Refusal(f"{refusal.cause}, and cannot be a label", refusal.fix)
-
-
-def _check_corner(grid: Grid, line: int, corner: str, labels: list[str]) -> None:
-    """A symmetric matrix that lost its first entry looks just like one with numbers for labels."""
-    if grid.has_header and grid.has_index:
-        return
-    if not all(map(cells.is_number, labels)):
-        return
-    is_typo = bool(re.match(r"[-+.,\d]", corner)) or (bool(corner) and not cells.is_label(corner))
-    like_data = any(label[0] == "-" or (not label.isdigit() and len(label) > 4) for label in labels)
-    if is_typo or like_data or len(set(labels)) < len(labels) or (corner and len(labels) == 1):
-        refusal = cells.bad_cell(grid.place(line, 0), corner, grid.notation, "correct it")
-        fix = f"{refusal.fix}. If row 1 and column 1 are labels, say so with --header --index"
-        raise Refusal(refusal.cause, fix)
-
-
-def _match(grid: Grid, columns: list[str], body: list[Run]) -> tuple[list[str], list[int]]:
-    """The trees' labels, and the place of each row among the columns."""
-    rows = [run.first for run in body]
-    keys, row_keys = ([unicodedata.normalize("NFC", s) for s in side] for side in (columns, rows))
-    if set(keys) != set(row_keys):
-        keys, row_keys = ([key.casefold() for key in side] for side in (keys, row_keys))
-    in_order = list(range(len(rows)))
-    if set(keys) != set(row_keys) and (_merely_counts(rows) or _merely_counts(columns)):
-        named = columns if _merely_counts(rows) else rows
-        return [f"T{i + 1}" for i in in_order] if named[0].startswith("[,") else named, in_order
-    position = {key: i for i, key in enumerate(keys)}
-    seen = set()
-    for run, key in zip(body, row_keys, strict=True):
-        if key in seen or key not in position:
-            fault = "is used twice" if key in seen else "is not among the column labels"
-            raise Refusal(
-                f"{grid.place(run.line, 0)}: the row label {quoted(run.first)} {fault}",
-                f"label the rows and the columns with the same distinct names, or {_DECIDE}; "
-                + _ESTIMATE,
-            )
-        seen.add(key)
-    return columns, [position[key] for key in row_keys]
-
-
-def _check_cells(grid: Grid, run: Run, index: bool) -> None:
-    fault = run.fault
-    if not index and run.first not in cells.MISSING:
-        number = grid.notation.number(run.first)
-        if number is None or abs(cells.to_float(number)) == float("inf"):
-            fault = (0, run.first)
-        elif run.start > 1:
-            fault = (1, "")
-    if not fault and run.start == run.stop and (index or run.first in cells.MISSING):
-        fault = (index, "")
-    if fault:
-        fix = f"correct it; if it is a label, {_DECIDE}"
-        raise cells.bad_cell(grid.place(run.line, fault[0]), fault[1], grid.notation, fix)
-
-
-def _check_square(spans: list[Span], columns: list[str] | None) -> None:
-    size = len(spans)
-    (_, width), rows = Counter(spans).most_common(1)[0]
-    if width != size and (2 * rows > size or (columns and len(columns) != size)):
-        if rows < size and columns and len(columns) == size:
-            return  # ragged rows, which have their own message
-        width = width if 2 * rows > size or not columns else len(columns)
-        raise Refusal(
-            f"a covariance matrix is square, but this table has {size:,} row{'s' * (size > 1)} "
-            f"of {width:,} number{'s' * (width != 1)}",
-            f"{_ESTIMATE}. Otherwise look for a lost or extra row, {_DECIDE}, or name the "
-            "separators with --delimiter and --decimal",
-        )
-
-
-def _check_span(grid: Grid, run: Run, found: Span, wanted: Span, index: bool) -> None:
-    if found[0] > wanted[0] or found[1] < wanted[1]:
-        column = wanted[0] if found[0] > wanted[0] else found[1]
-        problem = "the value is missing"
-    elif found != wanted:
-        column = found[0] if found[0] < wanted[0] else wanted[1]
-        problem = "there is a value too many"
+def _matrix_labels(table: Table, names: list[str], data: list[Row], width: int) -> int:
+    firsts = _firsts(data)
+    has_counter = counts(firsts) and all(is_label("".join(row.cells[1:2])) for row in data)
+    if table.has_index is not None or has_counter:
+        return 0 if table.has_index is False else 1 + has_counter
+    if 2 * sum(map(is_label, firsts)) > len(firsts) or (names and _NO_NAME.fullmatch(names[0])):
+        return 1
+    if table.is_whole:
+        is_one_wider = len(data) + 1 in (width, len(names))
     else:
-        return
-    raise Refusal(
-        f"{grid.place(run.line, column + index)}: {problem}; this row has "
-        f"{found[1] - found[0]} numbers where {wanted[1] - wanted[0]} belong",
-        "complete the row: only a whole triangle may be left out",
-    )
+        is_one_wider = len(data[0].cells) > 1 and data[0].cells[: len(firsts)] != firsts
+    return is_one_wider and (counts(firsts) or set(names) >= set(firsts))
 
 
-def find(grid: Grid, runs: list[Run]) -> Layout:
-    first = grid.head[0]
-    header = _has_header(first.cells, runs) if grid.has_header is None else grid.has_header
-    body, names = runs[header:], first.cells if header else None
-    if not body:
-        raise Refusal("the table has labels but no numbers", "give the whole matrix")
-    index = _has_index(names, body) if grid.has_index is None else grid.has_index
-    size = len(body)
-    for run in body:
-        _check_cells(grid, run, index)
-    spans = [_span(run, index) for run in body]
-    has_corner = bool(names and index and (not names[0] or len(names) == size + 1))
-    columns = names and names[has_corner:]
-    _check_square(spans, columns)
-    labels, positions = [f"T{i + 1}" for i in range(size)], list(range(size))
-    if index:
-        labels = [run.first for run in body]
-        _check_labels(grid, labels, lambda i: grid.place(body[i].line, 0))
-    if names and columns is not None:
-        if has_corner:
-            _check_corner(grid, first.line, names[0], columns)
-        if len(columns) != size:
+def _has_index(table: Table, names: list[str], data: list[Row], expected: Expected) -> bool:
+    """Of predictions. An index has no name, holds text or counts the rows."""
+    firsts, trees = _firsts(data), family(names)
+    if table.has_index is not None or 0 in trees:
+        return bool(table.has_index)
+    if names and _NO_NAME.fullmatch(names[0]) and (trees or names.count("") <= 1):
+        return True
+    is_claimed = (names or ["1"])[0] in expected.named
+    if expected.has_classes:
+        return not is_claimed and _are_labels_among_votes(firsts, data, "column 1", "index")
+    numbers = [first for first in firsts if not is_label(first)]
+    is_counter = counts(numbers) and 2 * len(numbers) > len(firsts)  # a total may follow
+    is_doubtful = len(data) == 1 or all(_VOTES.issuperset(row.cells) for row in data)
+    if is_counter and is_doubtful and not (trees or is_claimed):
+        raise could_be_data("column 1", "index")
+    return is_counter or not numbers
+
+
+def _prediction_names(table: Table, header: Row, data: list[Row], width: int) -> list[str]:
+    """R and pandas print no corner cell."""
+    firsts = _firsts(data)
+    are_ids = all(map(str.isdigit, firsts)) and len(set(firsts)) == len(data) > 2
+    is_index = table.has_index or all(map(is_label, firsts)) or counts(firsts) or are_ids
+    if len(header.cells) == width - 1 and (is_index or header.delimiter == SPACES):
+        return ["", *header.cells]
+    is_padded = len(header.cells) < width <= len(header.padded) and not family(header.cells)
+    return header.padded[:width] if is_padded else header.cells
+
+
+def _without_comments(table: Table, rows: list[Row], width: int, expected: Expected) -> list[Row]:
+    """numpy.savetxt writes its header as a comment, right above the numbers."""
+    kept = [row for row in rows if not asides.is_comment(row, width)]
+    top = next((i for i, row in enumerate(rows) if not row.cells[0].startswith("#")), 0)
+    if top and not expected.is_matrix and table.has_header is not False:
+        above = Row(rows[top - 1].line, rows[top - 1].text.lstrip("# "), rows[top].delimiter)
+        are_names = not values(above) or counts(above.cells)
+        is_needed = expected.has_classes or values(rows[top])
+        if len(above.cells) == width and are_names and is_needed and " " not in above.cells[0]:
+            return [above, *(row for row in kept if row.line > above.line)]
+    if not kept:
+        raise Refusal("the input holds no numbers, only comments", "give a table")
+    return kept
+
+
+def _is_spoiled_entry(row: Row, data: list[Row]) -> bool:
+    """Without its first line, a lower triangle can pass for a smaller one with an index."""
+    is_triangle = [len(below.cells) for below in data[:2]] == [2, 3] and counts(_firsts(data))
+    return is_triangle and any(cell[0].isdigit() for cell in filled(row)) and values(row) < 2
+
+
+def _check_nothing_beside(table: Table, rows: list[Row], width: int) -> None:
+    for column in range(1, min(width, LOOK) - 1):
+        if len(rows) > 1 and not any("".join(row.cells[column : column + 1]) for row in rows):
             raise Refusal(
-                f"{grid.unit} {first.line} has {len(columns):,} labels for {size:,} rows",
-                f"give each tree one label, or {_DECIDE}; {_ESTIMATE}",
+                f"column {table.margin + column + 1} is empty: its values are missing, or a second "
+                "table lies beside the first",
+                "fill it in, or give one table alone; if empty cells are out of bag, add --oob",
             )
-        _check_labels(grid, columns, lambda i: grid.place(first.line, i + has_corner))
-        labels, positions = _match(grid, columns, body) if index else (columns, positions)
-    shape, _ = _best_shape(spans, positions)
-    for run, span, position in zip(body, spans, positions, strict=True):
-        _check_span(grid, run, span, _SHAPES[shape](position, size), index)
-    return Layout(labels, header, index, shape, positions)
+
+
+def find(table: Table, expected: Expected) -> Layout:
+    rows = [row for row in table.head if row.cells]
+    plain = [row for row in rows if not re.match("#( |$)", row.cells[0])] or rows
+    numeric = [row for row in plain if expected.has_classes or (values(row) and not is_prose(row))]
+    sizes = Counter(len(row.padded if expected.has_gaps else row.cells) for row in numeric or plain)
+    width = max(sizes) if expected.is_matrix else max(sizes, key=lambda size: (sizes[size], size))
+    rows = _without_comments(table, rows, width, expected)
+    place, start = _header(table, rows, width, expected)
+    header, data = None if place is None else rows[place], rows[start:]
+    if not data:
+        raise Refusal("the table has labels but no numbers", "give them, or say --no-header")
+    start = table.head.index(data[0])
+    for row in table.head[:start]:
+        if row.cells and not (header and row.line == header.line):
+            asides.skip(table, "a comment" if row.cells[0].startswith("#") else "a title", row)
+    above = rows[rows.index(data[0]) - 1]
+    if expected.is_matrix and above.line + 1 == data[0].line and _is_spoiled_entry(above, data):
+        cause = f"{table.place(above.line, 0)} is neither a number nor clearly a title"
+        raise Refusal(cause, "correct the triangle's first entry, or leave a blank line below it")
+    if header:
+        names = header.cells[:LOOK]
+        asides.check_scale(table, header, names[0] if family(names) else " ".join(names))
+    if header or not expected.has_gaps:
+        _check_nothing_beside(table, [header, *data] if header else data, width)
+    if not (expected.has_classes or expected.has_gaps):
+        data = [row for row in data if not asides.is_words(row)] or data
+    if expected.is_matrix:
+        names, pairs = header.cells if header else [], long_form.columns(table, header, data)
+        labels = 0 if pairs else _matrix_labels(table, names, data, width)
+        return Layout(header, names, labels, width, table.head[start:], data, pairs)
+    names = _prediction_names(table, header, data, width) if header else []
+    width = len(names) or width
+    labels = width > 1 and _has_index(table, names, data, expected)
+    return Layout(header, names, labels, width, table.head[start:], data)

@@ -1,100 +1,108 @@
-"""The long form of a matrix, a row for each (i, j, covariance), made into a square grid."""
+"""The long form of a matrix: a row for each (i, j, covariance)."""
 
 import re
-from itertools import chain
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from treebound_cli.core.refusal import Refusal, quoted
 from treebound_cli.inputs import cells
-from treebound_cli.inputs.grid import Grid
-from treebound_cli.inputs.rows import Row, check_trees
+from treebound_cli.inputs.table import Row, Table
+from treebound_cli.refusal import Refusal, listing, quoted
+from treebound_cli.validity.given import check_trees
 
 _PAIR_NAMES = re.compile(r"i j|row\w* col\w*|from to|(\w*?)[01ai] \1[12bj]", re.IGNORECASE)
+_VALUE_NAME = re.compile(r"v?cov(ariance)?", re.IGNORECASE)
+_WIDEST = 10
 _ELSEWHERE = "a table of per-tree predictions goes to `treebound estimate`"
 
 
-def _has_header(grid: Grid) -> bool:
-    if grid.has_header is not None:
-        return grid.has_header
-    first = grid.head[0].cells
-    if len(first) < 3 or cells.is_label(first[-1]) or not any(first[-3:-1]):
-        return True
-    below = {cell for row in grid.head[1:] for cell in row.cells[-3:-1]}
-    return first[-3] != first[-2] and below.isdisjoint(first[-3:-1])
+class Columns(NamedTuple):
+    first: int  # the pair is in this column and the next
+    value: int
+    left_out: list[str]
 
 
-def _is_whole(cell: str) -> bool:
-    """By value, since numpy.savetxt writes a tree's number as 1.000e+00."""
-    number = cells.POINT.number(cell)
-    return number is not None and cells.to_float(number).is_integer()
-
-
-def is_long(grid: Grid) -> bool:
-    """Three columns, or four with row numbers first, of which two name the same trees."""
-    if max(len(row.cells) for row in grid.head) not in (3, 4):
+def _names_pairs(table: Table, names: list[str], data: list[Row], first: int) -> bool:
+    """Whether this column and the next name the same trees."""
+    pairs = [(row.cells[first], row.cells[first + 1]) for row in data]
+    lefts, rights = map(set, zip(*pairs, strict=True))
+    numbers = [label for label in lefts | rights if not cells.is_label(label)]
+    if lefts.isdisjoint(rights) or cells.wholes(numbers) is None:
         return False
-    has_header = _has_header(grid)
-    rows = [row.cells for row in grid.head[has_header:]]
-    width = max(map(len, rows), default=0)
-    if width not in (3, 4) or any(len(row) < width - 1 for row in rows):
-        return False
-    if width == 4 and not all(row[0].isdigit() for row in rows):
-        return False
-    lefts, rights = ([row[column] for row in rows] for column in (width - 3, width - 2))
-    if set(lefts).isdisjoint(rights):
-        return False
-    if all(map(cells.is_label, lefts + rights)):
-        return True
-    if not all(_is_whole(label) or cells.is_label(label) for label in lefts + rights):
-        return False
-    # With numbers for labels, a table that has the shape of a matrix is one...
-    numbered = not has_header and grid.has_header is None and cells.counts(rows[0])
-    has_corner = has_header and not grid.head[0].cells[0]
-    shape_of_matrix = len(rows) <= width + numbered - has_corner
-    # ...unless it has two trees' three entries under a header such as i,j,cov.
-    names = " ".join(grid.head[0].cells[-3:-1]) if has_header else ""
-    pairs = {frozenset(pair) for pair in zip(lefts, rights, strict=True)}
-    is_listed = len(pairs) == 3 and len(set(lefts + rights)) == 2
-    return not shape_of_matrix or (is_listed and bool(_PAIR_NAMES.fullmatch(names)))
+    # With numbers for labels, a table that has the shape of a matrix is one, unless its header
+    # is such as i,j,cov.
+    is_longer = len(data) > len(data[0].cells) - (names[:1] == [""]) or not table.is_whole
+    is_named = _PAIR_NAMES.fullmatch(" ".join(names[first : first + 2]))
+    has_repeats = min(len(lefts), len(rights)) < len(data) <= len(set(pairs)) + 1
+    return not numbers or (
+        has_repeats and (is_longer or bool(is_named and len(cells.family(names)) < 3))
+    )
 
 
-def as_square(grid: Grid) -> Grid:
-    data = grid.head[_has_header(grid) :]
+def columns(table: Table, header: Row | None, data: list[Row]) -> Columns | None:
+    """Two columns of pairs, perhaps after row numbers, and then the values."""
     width = max(len(row.cells) for row in data)
+    names = [""] * (width - len(header.cells)) + header.cells if header else []
+    is_numbered = width > 3 and len(
+        {row.cells[0] for row in data if row.cells[0].isdigit()}
+    ) == len(data)
+    first = 1 if is_numbered else 0
+    if not first + 3 <= width <= _WIDEST or any(len(row.cells) < first + 2 for row in data):
+        return None
+    if not _names_pairs(table, names, data, first):
+        return None
+    further = range(first + 2, width)
+    named = [
+        i for i in further if len(further) == 1 or _VALUE_NAME.fullmatch("".join(names[i : i + 1]))
+    ]
+    if len(named) != 1:
+        cause = f"this is a long form with {len(further)} columns of values, and not one named cov"
+        raise Refusal(cause, f"keep only the columns i, j and covariance; {_ELSEWHERE}")
+    return Columns(first, named[0], [names[i] for i in further if i != named[0]])
+
+
+def as_square(table: Table, pairs: Columns, width: int, rows: Iterable[Row]) -> Table:
     entries: dict[str, dict[str, str]] = {}
-    for row in chain(data, grid.rest):
-        found = row.cells + [""] * (width - len(row.cells))
-        if len(found) > width:
-            cause = f"{grid.place(row.line, width)}: the long form has only {width} columns"
+    for row in rows:
+        if len(row.cells) > width:
+            cause = f"{table.place(row.line, width)}: the long form has only {width} columns"
             raise Refusal(cause, "give one (i, j, covariance) a row")
-        left, right, value = found[-3:]
-        for column, cell in enumerate(found[-3:], width - 3):
-            if cell in cells.MISSING or (column == width - 1 and not grid.notation.number(cell)):
-                raise cells.bad_cell(
-                    grid.place(row.line, column), cell, grid.notation, "correct it"
-                )
+        found = row.cells + [""] * width
+        for column in (pairs.first, pairs.first + 1, pairs.value):
+            is_bad_value = column == pairs.value and not table.notation.number(found[column])
+            if found[column] in cells.MISSING or is_bad_value:
+                raise cells.bad_cell(table.place(row.line, column), found[column], table.notation)
+        left, right = found[pairs.first : pairs.first + 2]
         known = entries.setdefault(left, {})
         entries.setdefault(right, {})
         if right in known:
-            raise Refusal(
-                f"{grid.unit} {row.line}: read as rows of (i, j, covariance), the table has the "
-                f"pair ({quoted(left)}, {quoted(right)}) twice",
-                f"list each pair once; {_ELSEWHERE}",
-            )
-        known[right] = value
-        check_trees(len(entries), f"{grid.unit} {row.line} names tree number {len(entries):,}")
+            cause = f"{table.unit} {row.line}: the long form has the pair {listing([left, right])} twice"
+            raise Refusal(cause, f"list each pair once; {_ELSEWHERE}")
+        known[right] = found[pairs.value]
+        check_trees(len(entries), f"{table.unit} {row.line} names tree number {len(entries):,}")
 
     def entry(left: str, right: str) -> str:
-        value = entries[left].get(right) or entries[right].get(left)
-        if value is None:
-            raise Refusal(
-                "read as rows of (i, j, covariance), the table lacks the pair "
-                f"({quoted(left)}, {quoted(right)})",
-                f"list every pair and every variance, zeros too; {_ELSEWHERE}",
+        if (value := entries[left].get(right) or entries[right].get(left)) is None:
+            lack = (
+                f"has no variance for {quoted(left)}"
+                if left == right
+                else f"lacks the pair {listing([left, right])}"
             )
+            fix = f"list every pair and every variance (the diagonal), zeros too; {_ELSEWHERE}"
+            raise Refusal(f"the long form, with a row for each (i, j, covariance), {lack}", fix)
         return value
 
-    labels = list(entries)
-    rows = [Row(1, ["", *labels])]
-    rows += (Row(i, [a, *(entry(a, b) for b in labels)]) for i, a in enumerate(labels, 2))
-    reading = f"{grid.reading}; a row for each pair of trees"
-    return Grid(rows, iter(()), grid.notation, True, True, reading, "row")
+    square = [["", *entries], *([a, *(entry(a, b) for b in entries)] for a in entries)]
+    reading = f"{table.describe()}; a row for each pair of trees"
+    if pairs.left_out:
+        reading += f"; left out: {listing(pairs.left_out)}"
+    listed = (Row(number, row) for number, row in enumerate(square, 1))
+    return Table(
+        reading,
+        listed,
+        "row",
+        True,
+        True,
+        notation=table.notation,
+        precision=table.precision,
+        no_summary=table.no_summary,
+    )

@@ -1,173 +1,246 @@
-"""Per-tree predictions from a grid, reduced to each row's moments as they stream past."""
+"""Per-tree predictions from a table, a tree a column, as blocks of rows."""
 
-import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
 
-from treebound_cli.core import moments
-from treebound_cli.core.moments import RowMoments
-from treebound_cli.core.refusal import Refusal, quoted
-from treebound_cli.inputs import blocks, cells, columns
-from treebound_cli.inputs.columns import Columns
-from treebound_cli.inputs.grid import Grid
-from treebound_cli.inputs.rows import Row, check_trees
+import numpy as np
 
-if TYPE_CHECKING:
-    from treebound_cli.core.matrices import Doubles
+from treebound_cli.inputs import blocks, body, cells, layout, trees
+from treebound_cli.inputs.layout import Expected
+from treebound_cli.inputs.table import Block, Plan, Row, Table
+from treebound_cli.inputs.trees import Choices
+from treebound_cli.inputs.watch import Watch
+from treebound_cli.numerics.arrays import Doubles
+from treebound_cli.refusal import Refusal, counted, listing, quoted
+from treebound_cli.validity.given import check_trees
 
-_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "std", "sd", "variance"}
-_NOT_A_TREE_NAME = re.compile(r"(point|sample|obs|test|row|col)[a-z]*[ _.]?\d+", re.IGNORECASE)
-_TREE_NAME = re.compile(r"(tree|estimator)", re.IGNORECASE)
+Rows = tuple[Doubles, Doubles | None]  # predictions, and the true values of their rows
 
 
-class Choices(NamedTuple):
-    rows_are_points: bool
-    transpose: bool | None
-    group: str | None
-    ignore: tuple[str, ...]
+class Predictions:
+    """Iterate over it once. Its lists are complete after that."""
 
-
-class Predictions(NamedTuple):
-    moments: RowMoments
-    labels: list[str]  # of the rows; empty if they have none, or if none are needed
-    groups: list[str]
-    are_votes: bool
-    reading: str
-
-
-def _is_transposed(found: Columns, numeric: list[int], choices: Choices) -> bool:
-    if choices.transpose is not None:
-        return choices.transpose
-    if len(numeric) == 1:
-        return True  # a single column is one forest
-    names = [found.names[i] for i in numeric] if found.names else []
-    names_trees = any(cells.is_label(n) and not _NOT_A_TREE_NAME.fullmatch(n) for n in names)
-    rows_name_trees = found.has_index and _TREE_NAME.match(found.data[0].cells[0])
-    if rows_name_trees and not (names and _TREE_NAME.match(names[0])):
-        cause = f"the rows have names such as {quoted(found.data[0].cells[0])}"
-    elif choices.rows_are_points and not names_trees:
-        cause = f"nothing says whether the {len(numeric):,} columns are trees or test points"
-    else:
-        return False
-    comma_hint = "; for one column with decimal commas, --decimal comma" * (found.width == 2)
-    raise Refusal(
-        cause,
-        "add --transpose if each row is a tree (scikit-learn's natural export), or "
-        f"--no-transpose if each column is{comma_hint}",
-    )
-
-
-def _no_such(kind: str, name: str, names: list[str]) -> Refusal:
-    listing = ", ".join(map(quoted, names[:6])) + ", ..." * (len(names) > 6)
-    return Refusal(f"there is no {kind} {quoted(name)}", f"name one of {listing}")
-
-
-class _Reader:
-    def __init__(self, grid: Grid, choices: Choices) -> None:
-        self.grid, self.choices = grid, choices
-        self.claimed = [name for name in (*choices.ignore, choices.group) if name is not None]
-        self.found = found = columns.find(grid, self.claimed)
-        self.names = found.names or [str(number + 1) for number in range(found.width)]
-        positions = range(found.has_index, found.width)
-        self.numeric = [i for i in positions if self.names[i] not in self.claimed]
-        if not self.numeric:
-            raise Refusal("no column of predictions is left", "check --ignore and --index")
-        self.transposed = _is_transposed(found, self.numeric, choices)
-        self.labels: list[str] = []
+    def __init__(self, table: Table, choices: Choices) -> None:
+        expected = Expected(False, bool(choices.classes), choices.oob, choices.named)
+        self.table, self.choices, self.found = table, choices, layout.find(table, expected)
+        found = self.found
+        is_numbered = not cells.family(found.names)  # unnamed columns go by their numbers
+        self.names = [
+            name or (str(i) if is_numbered else "")
+            for i, name in enumerate(found.names or [""] * found.width, 1)
+        ]
+        self.labels: list[str] = []  # of the points
         self.groups: list[str] = []
-        self.rows_read = 0
-        self.are_votes = True
+        self.tree_names: list[str] = []
+        self.left_out: list[str] = []
+        self.classes: dict[str | float, int] = {}
+        self.watch = Watch()
+        self.free = free = [
+            i for i in range(found.labels, found.width) if self.names[i] not in choices.named
+        ]
+        matched = [i for i in free if choices.matches(self.names[i])]
+        is_alone = len(matched or free) == 1 and (matched or free)[0] not in cells.family(
+            found.names
+        )
+        self.is_one_forest = (
+            is_alone
+            and choices.transpose is None
+            and choices.truth is None
+            and choices.group is None
+        )
+        candidates = [self.names[i] for i in matched or free] if found.names else []
+        if not choices.columns and free:
+            trees.check_not_keys(table, found, free, choices)
+        self.is_transposed = not self.is_one_forest and trees.is_transposed(
+            table, found, candidates, choices
+        )
+        if self.is_transposed:  # a number names a row
+            self.free = [
+                i for i in range(found.labels, found.width) if i in free or self.names[i].isdigit()
+            ]
+        elif matched:
+            self.free = matched
+        if not self.free:
+            raise Refusal("no column of predictions is left", "check --ignore and --index")
+        self.left_out = [
+            self.names[i]
+            for i in sorted({*range(found.labels, found.width)} - {*self.free})
+            if self.names[i] not in (choices.truth, choices.group)
+        ]
 
-    def check_columns(self) -> None:
-        for name in self.claimed:
-            if name not in self.names and not (self.transposed and self.found.has_index):
-                raise _no_such("column", name, [name for name in self.names if name])
-        if not self.transposed:
-            check_trees(len(self.numeric), f"the table has {len(self.numeric):,} columns")
-        if self.found.names and len(self.numeric) > 1:
-            columns.check_all_trees([self.names[i] for i in self.numeric], "column")
+    def _check_names(self, names: list[str], known: list[str], kind: str, has_names: bool) -> None:
+        choices = self.choices
+        for name in () if choices.are_counts else choices.named:
+            if name not in known:
+                raise trees.no_such(kind, name, known)
+        for pattern in () if choices.are_counts else choices.columns:
+            if not any(map(choices._replace(columns=[pattern]).matches, names)):
+                raise trees.no_such(f"{kind} for --columns", pattern, known)
+        if has_names and not any(map(choices.matches, names)):
+            trees.check_one_family(names, kind)
+        self.tree_names = names if has_names else []
 
-    def without_claimed_rows(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """With a tree a row, --group and --ignore name rows."""
-        waiting = {name for name in self.claimed if name not in self.names}
-        for row in rows:
-            name = row.cells[0] if waiting else None
-            if name not in waiting:
-                yield row
-                continue
-            waiting.remove(name)
-            if name == self.choices.group:
-                padded = row.cells + [""] * self.found.width
-                self.groups = [padded[i] for i in self.numeric]
-        for name in waiting:
-            raise _no_such("row or column", name, self.labels or self.names)
+    def _stream(self, numeric: list[int], texts: list[int]) -> Iterator[Block]:
+        found, choices = self.found, self.choices
+        header = [found.names[i] for i in numeric] if found.names else []
+        plan = Plan(found.width, numeric, texts, header, choices.oob, bool(choices.classes))
+        pieces = body.pieces(
+            self.table, found, plan, False, self._is_left_out if self.is_transposed else None
+        )
+        return blocks.stream(
+            self._without_text_rows(pieces) if self.is_transposed else pieces,
+            self.table,
+            plan,
+            self.classes,
+        )
 
-    def check_index(self, labels: list[str], rows: list[Row]) -> None:
-        if self.found.index_counts:
-            start = int(self.found.data[0].cells[0]) + self.rows_read
-            for number, (label, row) in enumerate(zip(labels, rows, strict=True), start):
-                if label != str(number):
-                    raise Refusal(
-                        f"{self.grid.place(row.line, 0)}: the first column counted the rows "
-                        f"until {quoted(label)}",
-                        "say whether it is an index with --index or --no-index",
+    def _add_labels(self, labels: list[str]) -> None:
+        if not (self.table.no_summary or self.choices.are_counts):
+            self.watch.add_labels(labels)
+        if self.choices.rows_are_points and not self.choices.are_counts:
+            self.labels += labels
+
+    def _by_column(self) -> Iterator[Rows]:
+        choices, names, index = self.choices, self.names, self.found.labels
+        self._check_names([names[i] for i in self.free], names, "column", bool(self.found.names))
+        if not self.is_one_forest:
+            check_trees(len(self.free), f"the table has {len(self.free):,} columns")
+        truth = (
+            names.index(choices.truth)
+            if choices.truth in names and not choices.are_counts
+            else None
+        )
+        group = [names.index(choices.group)] if choices.group in names else []
+        numeric = sorted({*self.free} | ({truth} if truth is not None else set()))
+        places = [place for place, column in enumerate(numeric) if column != truth]
+        kept = slice(places[0], places[-1] + 1) if places[-1] - places[0] < len(places) else places
+        for block in self._stream(numeric, [*range(index), *group]):
+            if index and not self.is_one_forest:
+                self._add_labels(block.texts[0])
+            elif index and not self.table.no_summary:
+                self.watch.add_labels(block.texts[0])
+            for line, name in zip(block.lines, block.texts[-1], strict=True) if group else ():
+                if name in cells.MISSING:
+                    raise cells.bad_cell(
+                        self.table.place(line, group[0]), name, self.table.notation
                     )
-        elif not _SUMMARIES.isdisjoint(map(str.lower, labels)):
-            first = next(i for i, label in enumerate(labels) if label.lower() in _SUMMARIES)
-            place = f"{self.grid.unit} {rows[first].line}"
-            raise Refusal(f"{place} is a {quoted(labels[first])} row, not predictions", "delete it")
+                self.groups.append(name)
+            values = block.values[:, kept]
+            if truth is None:
+                yield values, None
+                continue
+            y = block.values[:, numeric.index(truth)].copy()
+            for row in np.flatnonzero(np.isnan(y)).tolist():
+                raise Refusal(
+                    f"{self.table.place(block.lines[row], truth)}: the true value is missing",
+                    "fill it in, or delete the row",
+                )
+            yield values, y
 
-    def blocks(self) -> Iterator["Doubles"]:
-        rows: Iterable[Row] = chain(self.found.data, self.grid.rest)
-        wanted = [0] * self.found.has_index
-        if self.transposed:
-            rows = self.without_claimed_rows(rows)
-        elif self.choices.group is not None:
-            wanted.append(self.names.index(self.choices.group))
-        plan = blocks.Plan(self.found.width, self.numeric, wanted)
-        for values, texts, batch in blocks.stream(rows, self.grid, plan):
-            if self.found.has_index:
-                self.check_index(texts[0], batch)
-                if self.transposed or self.choices.rows_are_points:
-                    self.labels += texts[0]
-            if len(wanted) > self.found.has_index:
-                self.add_groups(texts[-1], batch, wanted[-1])
-            self.rows_read += len(values)
-            if self.transposed:
-                check_trees(self.rows_read, f"{self.rows_read:,} rows so far are trees")
-            self.are_votes = self.are_votes and bool(((values == 0) | (values == 1)).all())
-            yield values
-        if not self.rows_read:
-            raise Refusal("no row of predictions is left", "check --ignore")
+    def _is_tree(self, name: str) -> bool:
+        return name not in self.choices.named and (
+            not self.choices.columns or self.choices.matches(name)
+        )
 
-    def add_groups(self, names: list[str], rows: list[Row], column: int) -> None:
-        for name, row in zip(names, rows, strict=True):
-            if name in cells.MISSING:
-                place = self.grid.place(row.line, column)
-                raise cells.bad_cell(place, name, self.grid.notation, "name the data set")
-        self.groups += names
+    def _is_left_out(self, name: str) -> bool:
+        return bool(self.found.labels) and not self._is_tree(name) and name != self.choices.truth
 
+    def _without_text_rows(self, pieces: Iterable[Block | Row]) -> Iterator[Block | Row]:
+        """With a tree a row, the rows that are left out, or that hold the groups, may be text."""
+        for piece in pieces:
+            if isinstance(piece, Block) or not self._is_left_out(name := "".join(piece.cells[:1])):
+                yield piece
+                continue
+            self.left_out.append(name)
+            if name == self.choices.group:
+                self.groups = ["".join(piece.cells[i : i + 1]) for i in self.free]
 
-def read(grid: Grid, choices: Choices) -> Predictions:
-    reader = _Reader(grid, choices)
-    reader.check_columns()
-    found, labels = reader.found, reader.labels
-    if reader.transposed:
-        summary = moments.of_columns(reader.blocks())
-        if labels:
-            columns.check_all_trees(labels, "row")
-        has_names = found.names and len(reader.numeric) > 1
-        labels = [reader.names[i] for i in reader.numeric] if has_names else []
-    else:
-        summary = moments.of_rows(reader.blocks())
-    rows = len(summary.offsets)
-    parts = [
-        f"{rows:,} row{'s' * (rows > 1)} of {summary.trees:,} trees",
-        "a tree a row of the file" if reader.transposed else "a tree a column",
-        "with a header" if found.names else "no header",
-        *["column 1 is an index"] * found.has_index,
-        *(f"{quoted(name)} left out" for name in choices.ignore),
-        grid.reading,
-    ]
-    return Predictions(summary, labels, reader.groups, reader.are_votes, "; ".join(parts))
+    def _by_row(self) -> Iterator[Rows]:
+        choices, index = self.choices, self.found.labels
+        truths: list[Doubles] = []
+        names: list[str] = []
+        if self.found.names:
+            points = [self.names[i] for i in self.free]
+            self._add_labels(points)
+            if (
+                len(points) > 2 * (len(points) - len(cells.family(points)))
+                and not choices.are_counts
+            ):
+                trees.check_one_family(points, "column")
+
+        def tree_rows() -> Iterator[Doubles]:
+            count = 0
+            for block in self._stream(self.free, [*range(index)]):
+                labels = (
+                    block.texts[0]
+                    if index
+                    else [str(count + i + 1) for i in range(len(block.lines))]
+                )
+                count += len(labels)
+                for name, values in zip(labels, block.values, strict=True):
+                    (names if self._is_tree(name) else self.left_out).append(name)
+                    if name == choices.truth:
+                        truths.append(values.copy())
+                    elif name == choices.group:
+                        self.groups = list(map(cells.stored, values.tolist()))
+                check_trees(len(names), f"{len(names):,} rows so far are trees")
+                yield block.values[list(map(self._is_tree, labels))]
+            if not names:
+                raise Refusal("no row of predictions is left", "check --columns and --ignore")
+            self._check_names(names, [*names, *self.left_out], "row", bool(index))
+            self.left_out = [
+                name for name in self.left_out if name not in (choices.truth, choices.group)
+            ]
+            if truths and np.isnan(truths[0]).any():
+                raise Refusal(
+                    f"a true value is missing in the row {quoted(choices.truth or '')}",
+                    "fill it in",
+                )
+
+        start = 0
+        for values in blocks.transposed(tree_rows()):
+            yield values, truths[0][start : start + len(values)] if truths else None
+            start += len(values)
+
+    def _one_forest(self) -> Iterator[Rows]:
+        values: list[float] = []
+        for block, _ in self._by_column():
+            values += block[:, 0].tolist()
+            check_trees(len(values), f"{len(values):,} rows so far are trees")
+        yield np.array([values]), None
+
+    def __iter__(self) -> Iterator[Rows]:
+        read = (
+            self._one_forest
+            if self.is_one_forest
+            else self._by_row
+            if self.is_transposed
+            else self._by_column
+        )
+        are_numbers = not (self.choices.classes or self.choices.are_counts)
+        for values, truth in read():
+            if are_numbers:
+                with np.errstate(all="ignore"):
+                    self.watch.add(values)
+            yield values, truth
+        if are_numbers and self.watch.rows:
+            self.watch.check_not_covariances()
+            if not self.table.no_summary:
+                self.watch.check_no_summary(
+                    *(("column", "row") if self.is_transposed else ("row", "column"))
+                )
+            if self.choices.classes is None:
+                self.watch.check_not_codes()
+
+    def describe(self, rows: int, trees: int) -> str:
+        parts = [
+            f"{counted(rows, 'row')} of {counted(trees, 'tree')}",
+            "a tree a row of the file"
+            if self.is_transposed or self.is_one_forest
+            else "a tree a column",
+            "with a header" if self.found.names else "no header",
+        ]
+        if self.found.labels:
+            parts.append("column 1 is an index")
+        if self.left_out:
+            parts.append(f"left out: {listing(self.left_out)}")
+        return "; ".join([*parts, self.table.describe()])

@@ -1,13 +1,14 @@
 """Inclusive ranges: 1..20, 0..1:0.1 and the geometric 10..1e6:x10."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
-from treebound_cli.core import limits
-from treebound_cli.core.digits import brief
-from treebound_cli.core.refusal import Refusal
-from treebound_cli.core.values import height
+from treebound_cli import limits
 from treebound_cli.inputs.expression import number
+from treebound_cli.numerics.digits import short_text
+from treebound_cli.numerics.values import height
+from treebound_cli.refusal import Refusal
 
 _FORMS = "write a range as 1..20, 0..1:0.1 or 10..1e6:x10"
 
@@ -39,7 +40,7 @@ def _log(ratio: Fraction) -> float:
 
 def _never_arrives(start: Fraction, stop: Fraction) -> Refusal:
     return Refusal(
-        f"the step does not lead from {brief(start)} to {brief(stop)}",
+        f"the step does not lead from {short_text(start)} to {short_text(stop)}",
         f"{_FORMS}; to count down, 20..1:-1",
     )
 
@@ -49,9 +50,6 @@ def _arithmetic(start: Fraction, stop: Fraction, step: Fraction) -> list[Fractio
         raise _never_arrives(start, stop)
     count = math.floor(steps) + 1
     _check_size(min(count, 1e15), height(start) + height(step))
-    if start.denominator == step.denominator == 1 and height(start) + height(step) < 200:
-        first, gap = start.numerator, step.numerator
-        return list(map(Fraction, range(first, first + count * gap, gap)))
     return [start + i * step for i in range(count)]
 
 
@@ -72,17 +70,17 @@ def _geometric(start: Fraction, stop: Fraction, factor: Fraction) -> list[Fracti
     return values
 
 
-def expand(text: str) -> list[Fraction]:
+def expand(text: str, read: Callable[[str], Fraction] = number) -> list[Fraction]:
     ends, has_step, step = text.partition(":")
     first, _, last = ends.partition("..")
     if not first.strip() or not last.strip() or last.startswith(".") or ".." in last:
         raise Refusal("a range needs two ends with two dots between them", _FORMS)
-    start, stop = number(first), number(last)
+    start, stop = read(first), read(last)
     if step.strip().startswith(("x", "*")):
         return _geometric(start, stop, number(step.strip()[1:]))
     if not has_step and (stop - start).denominator != 1:
         raise Refusal(
-            f"steps of 1 from {brief(start)} do not arrive at {brief(stop)}",
+            f"steps of 1 from {short_text(start)} do not arrive at {short_text(stop)}",
             "give the step, as in 0.1..0.5:0.1",
         )
-    return _arithmetic(start, stop, number(step) if has_step else Fraction(1))
+    return _arithmetic(start, stop, read(step) if has_step else Fraction(1))

@@ -1,22 +1,22 @@
 """A header of keys, and a row for each combination, tree or point."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
+from types import SimpleNamespace
 
-from treebound_cli.core.values import Value
-from treebound_cli.render.text import input_text, number_text, printable
+from treebound_cli.numerics.values import FunctionOfB, Value
+from treebound_cli.render.text import encodable, input_text, number_text, printable
 from treebound_cli.result import Report, Style
 
 _FORMULA = re.compile(r"(^|;)(?=\s*[=+\-@])(?!-?[\d.]+$)")
-
-Row = dict[str, str]
+_line = csv.writer(SimpleNamespace(write=str), lineterminator="\n").writerow
 
 
 def _text(label: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, and may split cells at semicolons."""
-    return _FORMULA.sub(r"\1'", printable(label))
+    return _FORMULA.sub(r"\1'", encodable(printable(label)))
 
 
 def _cell(cell: str | Value | None, style: Style) -> str:
@@ -25,57 +25,53 @@ def _cell(cell: str | Value | None, style: Style) -> str:
     return number_text(cell, style.digits, exact=style.exact)
 
 
-def _steps(report: Report, style: Style) -> str:
-    from treebound_cli.render.formula import solution
-
-    steps = solution(report.result.steps(), style, "~")
-    return _text(" | ".join(f"{step.title}: {step.text()}" for step in steps))
+def _inputs(report: Report) -> list[str]:
+    values = (report.inputs[name] for name in report.varied)
+    return [_text(v.text) if isinstance(v, FunctionOfB) else input_text(v) for v in values]
 
 
-def _rows(reports: Iterable[Report], style: Style, columns: dict[str, bool]) -> Iterator[Row]:
-    """`columns` collects every key in order, and whether any row has it."""
-    digits, exact = style.digits, style.exact
-    previous: dict[str, tuple[Value, str]] = {}
+def _steps(report: Report, style: Style) -> list[str]:
+    if not style.steps:
+        return []
+    from treebound_cli.render.solution import solution
+
+    steps = solution(report.result, style, is_ascii=True)
+    return [_text(" | ".join(f"{step.title}: {step.text()}" for step in steps))]
+
+
+def _header(report: Report, keys: Iterable[str], used: Iterable[str], style: Style) -> str:
+    """An input may share its name with a result, as --variance does."""
+    inputs = [f"input_{name}" if name in keys else name for name in report.varied]
+    return str(_line([*inputs, *used, *(["steps"] if style.steps else [])]))
+
+
+def _tables(reports: Iterable[Report], style: Style) -> Iterator[str]:
     for report in reports:
-        result, table = report.result, report.result.table
-        row: Row = {}
-        for name in report.varied:
-            value = report.inputs[name]
-            row[f"--{name}"] = _text(value.text) if hasattr(value, "text") else input_text(value)
-        for key, _, _, value, side, vacuous in () if table else result.quantities:
-            if value is None:
-                columns.setdefault(key, False)
-                continue
-            earlier = previous.get(key)
-            if earlier is None or earlier[0] is not value:
-                earlier = previous[key] = value, number_text(value, digits, side, exact)
-                columns[key] = True
-            row[key] = earlier[1]
-            if vacuous is not None and key == result.answer:
-                row["vacuous"] = "true" if vacuous else "false"
-        if not table:
-            columns[result.answer] = True
-        if style.steps:
-            row["steps"] = _steps(report, style)
-        if table:
-            columns |= dict.fromkeys(table.columns, True)
-            for cells in table.rows():
-                yield row | {k: _cell(c, style) for k, c in zip(table.columns, cells, strict=True)}
-                row.pop("steps", None)  # once is enough
-        else:
-            yield row
+        inputs, steps, table = _inputs(report), _steps(report, style), report.result.table
+        for row in table.rows() if table else ():
+            yield _line([*inputs, *(_cell(cell, style) for cell in row), *steps])
+            steps = ["" for _ in steps]  # once is enough
 
 
-def render(reports: Iterable[Report], style: Style) -> str:
-    columns: dict[str, bool] = {}
-    rows = list(_rows(reports, style, columns))
-    inputs = [key for key in rows[0] if key.startswith("--")]
-    extras = [key for key in ("vacuous", "steps") if key in rows[0]]
-    keys = [*inputs, *(key for key, is_used in columns.items() if is_used), *extras]
-    # An input may share its name with a result, as --variance does.
-    names = {key: f"input_{key[2:]}" if key[2:] in columns else key[2:] for key in inputs}
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([names.get(key, key) for key in keys])
-    writer.writerows(map(row.get, keys) for row in rows)
-    return text.getvalue()
+def render(reports: Iterable[Report], style: Style) -> Iterator[str]:
+    remaining = iter(reports)
+    first = next(remaining)
+    if table := first.result.table:
+        yield _header(first, table.columns, table.columns, style)
+        yield from _tables(chain([first], remaining), style)
+        return
+    # Which keys have a column is known only after the last row.
+    rows: list[tuple[list[str], dict[str, str], list[str]]] = []
+    keys: dict[str, None] = {}
+    for report in chain([first], remaining):
+        result = report.result
+        keys |= dict.fromkeys(quantity.key for quantity in result.quantities)
+        cells = {result.answer: ""}
+        for quantity, value in result.figures():
+            cells[quantity.key] = number_text(value, style.digits, quantity.side, style.exact)
+        if (answer := result.quantity(result.answer)).is_bound:
+            cells["vacuous"] = "true" if result.is_vacuous(answer) else "false"
+        rows.append((_inputs(report), cells, _steps(report, style)))
+    used = [key for key in (*keys, "vacuous") if any(key in cells for _, cells, _ in rows)]
+    yield _header(first, keys, used, style)
+    yield from (_line([*inputs, *map(cells.get, used), *steps]) for inputs, cells, steps in rows)

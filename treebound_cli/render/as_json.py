@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from treebound_cli.core.digits import Side, decimal_text, exact_text, to_double
-from treebound_cli.core.values import Value
+from treebound_cli.numerics.digits import Side, decimal_text, exact_text, to_double
+from treebound_cli.numerics.values import Value
 from treebound_cli.render.text import READABLE_DIGITS, count_text, input_text
-from treebound_cli.result import Report, Step, Style
+from treebound_cli.result import Report, Result, Style
+
+_encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 
 
 def _number(value: Value, style: Style, side: Side = "nearest") -> dict[str, Any]:
@@ -18,45 +20,48 @@ def _number(value: Value, style: Style, side: Side = "nearest") -> dict[str, Any
     return number
 
 
-def _steps(steps: list[Step], style: Style) -> Iterator[dict[str, Any]]:
-    from treebound_cli.render.formula import solution
+def _steps(result: Result, style: Style) -> Iterator[dict[str, Any]]:
+    from treebound_cli.render.solution import solution
 
-    for step, worked in zip(steps, solution(steps, style, "~"), strict=True):
-        result = {} if step.result is None else {"result": _number(step.result, style, step.side)}
-        yield {"title": step.title, "text": worked.text(), "latex": worked.latex(), **result}
-
-
-def _cell(cell: str | Value | None, style: Style) -> object:
-    return cell if cell is None or isinstance(cell, str) else _number(cell, style)
+    for step in solution(result, style, is_ascii=True):
+        value = {} if step.value is None else {"result": _number(step.value, style, step.side)}
+        yield {"title": step.title, "text": step.text(), "latex": step.latex(), **value}
 
 
 def _object(report: Report, style: Style) -> dict[str, Any]:
     result, inputs = report.result, {**report.inputs, **report.result.defaults}
+    results = {}
+    for quantity, value in result.figures():
+        results[quantity.key] = _number(value, style, quantity.side)
+        if result.is_vacuous(quantity):
+            results[quantity.key]["vacuous"] = True
+    why_not = [f"{result.title}: {result.why_not}."] if result.why_not else []
     found: dict[str, Any] = {
         "command": report.command,
         "answer": result.answer,
         "inputs": {name: input_text(value, as_fraction=True) for name, value in inputs.items()},
-        "results": {
-            key: _number(value, style, side) | ({"vacuous": True} if vacuous else {})
-            for key, _, _, value, side, vacuous in result.quantities
-            if value is not None
-        },
+        "results": results,
         "assumptions": [
-            {"id": id, "status": status, "text": text}
-            for id, status, text, _ in result.assumptions()
+            {"id": a.id, "status": a.status, "text": a.text} for a in result.assumptions()
         ],
-        "notes": [f"{result.title}: {result.why_not}."] * bool(result.why_not) + list(result.notes),
+        "notes": why_not + result.all_notes(),
     }
     if style.steps:
-        found["steps"] = list(_steps(result.steps(), style))
-    if table := result.table:
-        rows = [[_cell(cell, style) for cell in row] for row in table.rows()]
-        found["table"] = {"columns": list(table.columns), "rows": rows}
+        found["steps"] = list(_steps(result, style))
     if report.verdict:
         found["check"] = report.verdict._asdict()
     return found
 
 
-def render(reports: Iterable[Report], style: Style) -> str:
-    encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
-    return "".join(f"{encode(_object(report, style))}\n" for report in reports)
+def render(reports: Iterable[Report], style: Style) -> Iterator[str]:
+    for report in reports:
+        text, table = _encode(_object(report, style)), report.result.table
+        if table is None:
+            yield f"{text}\n"
+            continue
+        # A row at a time, since a table may have millions.
+        yield f'{text[:-1]}, "table": {{"columns": {_encode(list(table.columns))}, "rows": ['
+        for number, row in enumerate(table.rows()):
+            cells = [c if c is None or isinstance(c, str) else _number(c, style) for c in row]
+            yield f", {_encode(cells)}" if number else _encode(cells)
+        yield "]}}\n"

@@ -1,13 +1,18 @@
 """LaTeX that needs no package, and that compiles both alone and inside another document."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+
+from pylatexenc.latexencode import (
+    RULE_REGEX,
+    UnicodeToLatexConversionRule,
+    UnicodeToLatexEncoder,
+)
 
 from treebound_cli.render import document
 from treebound_cli.render.document import Cell
 from treebound_cli.render.figures import Figure
-from treebound_cli.render.formula import Working
+from treebound_cli.render.solution import Working
 from treebound_cli.render.text import printable
 from treebound_cli.result import Report, Style
 
@@ -20,41 +25,26 @@ _OPENING = r"""% Compiles as it is, or pasted into the body of another document.
 # In lines, and in widths of a digit.
 _PAGE_HEIGHT, _PAGE_WIDTH = 22, 76
 _CELL_WIDTH, _COLUMN_GAP = 32, 3
-_SPECIAL = {char: f"\\{char}" for char in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "|": r"\textbar{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "<=": r"$\le$",
-    ">=": r"$\ge$",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",
-    "--": "-{}-",
-    "\u00df": r"\ss{}",
-    "\u00f8": r"\o{}",
-    "\u00e6": r"\ae{}",
-}
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
-
-
-def _character(found: re.Match[str]) -> str:
-    if found[0] in _SPECIAL:
-        return _SPECIAL[found[0]]
-    parts = unicodedata.normalize("NFD", found[0])
-    letter, mark = parts[0], parts[1:]
-    if letter.isascii() and letter.isalpha() and mark in _ACCENTS:
-        return f"\\{_ACCENTS[mark]}{{{letter}}}"
-    return f"{{[}}U+{ord(found[0]):04X}{{]}}"  # pdflatex has no glyph for it
+# What every pdflatex can set with no package: most of Latin and Greek, and some signs.
+_NO_GLYPH = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭĽľŁ-ňŌ-řŚ-ťŨ-űŴ-žα-ξπρσ-ω−≤≥²·]")
+_ENCODER = UnicodeToLatexEncoder(
+    conversion_rules=[
+        UnicodeToLatexConversionRule(
+            RULE_REGEX,
+            [
+                (re.compile("′"), "$'$"),
+                (_NO_GLYPH, lambda found: f"{{[}}U+{ord(found[0]):04X}{{]}}"),
+                (re.compile(r"[\[\]*]|-(?=-)"), r"{\g<0>}"),  # arguments of \\, and ligatures
+                (re.compile('[|`"]'), lambda found: rf"\texttt{{\char{ord(found[0])}}}"),
+            ],
+        ),
+        "defaults",
+    ]
+)
 
 
 def _text(text: str) -> str:
-    composed = unicodedata.normalize("NFC", printable(text))
-    return re.sub(r'<=|>=|--|[#$%&_{}\\^~|<>\[\]*`"]|[^ -~]', _character, composed)
+    return str(_ENCODER.unicode_to_latex(printable(text)))
 
 
 def _width(content: Cell) -> int:
@@ -87,22 +77,31 @@ def _tabular(
 
 
 def _grid(grid: document.Grid) -> Iterator[str]:
-    stacks = [re.findall(r"\S.{0,11}\b\S*|\S+", heading) for heading in grid.headings]
+    stacks = [
+        re.findall(r"\S.{0,11}\b\S*|\S+", heading) if isinstance(heading, str) else [heading.text]
+        for heading in grid.headings
+    ]
+    headings = [
+        r"\shortstack[r]{" + r" \\ ".join(map(_text, stack)) + "}"
+        if isinstance(heading, str)
+        else f"${heading.latex}$"
+        for heading, stack in zip(grid.headings, stacks, strict=True)
+    ]
     widths = [
         max(*map(len, stack), *map(_width, column))
         for stack, column in zip(stacks, zip(*grid.rows, strict=True), strict=True)
     ]
     for block in grid.blocks([min(w, _CELL_WIDTH) + _COLUMN_GAP for w in widths], _PAGE_WIDTH):
-        stacked = (r" \\ ".join(map(_text, stacks[i])) for i in block)
-        headings = [rf"\shortstack[r]{{{words}}}" for words in stacked]
         rows = [[_cell(row[i]) for i in block] for row in grid.rows]
         columns = "l" * grid.keys + "r" * (len(block) - grid.keys)
-        yield from _tabular(columns, headings, rows, max(widths[i] for i in block))
+        yield from _tabular(
+            columns, [headings[i] for i in block], rows, max(widths[i] for i in block)
+        )
     yield _text(grid.caption)
 
 
-def _solution(where: str, steps: list[Working]) -> Iterator[str]:
-    yield rf"\par\noindent\textbf{{Worked solution{' for ' * bool(where)}{_text(where)}}}"
+def _solution(heading: str, steps: list[Working]) -> Iterator[str]:
+    yield rf"\par\noindent\textbf{{{_text(heading)}}}"
     yield r"\begin{enumerate}"
     for step in steps:
         yield rf"\item {_text(step.title)}:"
@@ -112,18 +111,18 @@ def _solution(where: str, steps: list[Working]) -> Iterator[str]:
     yield r"\end{enumerate}"
 
 
-def render(reports: Iterable[Report], style: Style) -> str:
-    page = document.build(reports, style, "~")
+def render(reports: Iterable[Report], style: Style) -> Iterator[str]:
+    page = document.build(reports, style, is_ascii=False)
     title = rf"\textbf{{{_text(page.headline('~')[0])}}}"
     if isinstance(page.answer, Figure):
         title += f" ${page.answer.latex(page.is_equation)}$"
     rows = [
-        (_text(label), formula.latex and f"${formula.latex}$", _cell(shown))
+        (_text(label), f"${formula.latex}$" if formula.latex else "", _cell(shown))
         for label, formula, shown in page.summary
     ]
     widest = max((_width(shown) for *_, shown in page.summary), default=0)
-    summary = list(_tabular("llr", ("Quantity", "Formula", "Value"), rows, widest))
-    grids = [line for grid in page.grids for line in _grid(grid)]
+    summary = list(_tabular("llr", document.SUMMARY_HEADINGS, rows, widest))
+    grids = list(_grid(page.grid)) if page.grid else []
     lines = [_OPENING, rf"\begin{{flushleft}}{title}\end{{flushleft}}"]
     lines += grids + summary if page.answer is None else summary + grids
     lines += (line for where, steps in page.solutions for line in _solution(where, steps))
@@ -131,4 +130,4 @@ def render(reports: Iterable[Report], style: Style) -> str:
         r"\begin{description}",
         *(rf"\item[{tag}] {_text(text)}" for tag, text in page.remarks),
     ]
-    return "\n".join([*lines, r"\end{description}", r"\treeboundend"]) + "\n"
+    return (f"{line}\n" for line in (*lines, r"\end{description}", r"\treeboundend"))

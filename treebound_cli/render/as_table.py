@@ -3,7 +3,6 @@
 Numbers never pass through Rich's wrapping, which would crop them, and text is never markup.
 """
 
-import math
 import textwrap
 from collections.abc import Iterable, Iterator
 
@@ -16,12 +15,13 @@ from rich.text import Text
 from treebound_cli.render import document
 from treebound_cli.render.document import Cell, Document, Grid
 from treebound_cli.render.figures import Figure
-from treebound_cli.render.formula import Working
+from treebound_cli.render.solution import Working
 from treebound_cli.render.text import encodable, has_unicode, printable
 from treebound_cli.result import Report, Style
 
 _TAG_STYLES = {"checked": "green", "assumed": "yellow", "omits": "magenta", "mark": "bold"}
 _TAG_WIDTH = 9
+_NARROWEST_LABEL = 15
 _BORDER = 3  # a rule and its padding
 
 
@@ -35,19 +35,24 @@ class _Page:
         self.width = max(20, self.console.width)
         self.about = "\u2248" if has_unicode() else "~"
         self.box = box.SQUARE if has_unicode() else box.ASCII2
+        self.is_plain = self.console.color_system is None or self.console.no_color
 
     def styled(self, text: str, style: str) -> str:
-        if not style or self.console.color_system is None or self.console.no_color:
+        if not style or self.is_plain:
             return text
         with self.console.capture() as captured:
             self.console.print(Text(text, style), end="", soft_wrap=True)
         return captured.get()
 
-    def wrapped(self, text: str, first: str = "", indent: str = "") -> list[str]:
+    def wrapped(self, text: str, first: str = "", indent: str = "", joiners: str = "") -> list[str]:
+        """No line breaks beside one of `joiners`."""
         wrapper = textwrap.TextWrapper(
             self.width, first, indent, break_long_words=False, break_on_hyphens=False
         )
-        return wrapper.wrap(_safe(text))
+        text = _safe(text)
+        for sign in joiners:
+            text = text.replace(f" {sign} ", f"\0{sign}\0")
+        return [line.replace("\0", " ") for line in wrapper.wrap(text)]
 
     def headline(self, title: str, answer: str) -> Iterator[str]:
         is_short = not answer or len(title) + len(answer) < self.width
@@ -55,22 +60,25 @@ class _Page:
         return (self.styled(line, "bold") for line in lines)
 
     def summary(self, page: Document) -> Iterator[str]:
-        rows = [
-            (label, formula.text, shown.text(self.about)) for label, formula, shown in page.summary
-        ]
-        labels, formulas, values = (max(len(row[i]) for row in rows) for i in range(3))
+        rows = [(label, form.text, figure.text(self.about)) for label, form, figure in page.summary]
+        headed = [document.SUMMARY_HEADINGS, *rows]
+        labels, formulas, values = (max(len(row[i]) for row in headed) for i in range(3))
         room = self.width - values - 2 * _BORDER - 1
         if room < 12:
             yield from (f"{label}: {value}" for label, _, value in rows)
             return
-        formulas = min(formulas, room - labels - _BORDER)
-        longest_word = max((len(word) for row in rows for word in row[1].split()), default=0)
-        has_formulas = formulas >= max(1, longest_word)
-        table = Table(box=self.box, show_header=False, safe_box=False)
-        table.add_column(width=min(labels, room), overflow="fold")
+        # A label wraps more readably than a formula.
+        formulas = min(formulas, room - min(labels, _NARROWEST_LABEL) - _BORDER)
+        has_formulas = formulas >= max(len(word) for row in headed for word in row[1].split())
+        table = Table(box=self.box, safe_box=False, header_style="" if self.is_plain else "bold")
+        table.add_column(
+            headed[0][0],
+            width=min(labels, room - formulas - _BORDER if has_formulas else room),
+            overflow="fold",
+        )
         if has_formulas:
-            table.add_column(width=formulas, style="" if self.console.no_color else "dim")
-        table.add_column(width=values, no_wrap=True, style="cyan")
+            table.add_column(headed[0][1], width=formulas)
+        table.add_column(headed[0][2], width=values, no_wrap=True, style="cyan")
         for row in rows:
             table.add_row(*map(Text, row if has_formulas else row[::2]))
         with self.console.capture() as captured:
@@ -80,15 +88,16 @@ class _Page:
     def cell(self, cell: Cell) -> str:
         return cell.text(self.about) if isinstance(cell, Figure) else _safe(cell or "")
 
-    def grid(self, grid: Grid) -> Iterator[str]:
+    def grid(self, grid: Grid, is_sweep: bool) -> Iterator[str]:
         """Drawn with Rich's box but not its Table, which takes a minute for 100,000 rows."""
         columns = [[self.cell(row[i]) for row in grid.rows] for i in range(len(grid.headings))]
         measures = [
             len if "".join(c).replace(self.about, "").isascii() else cell_len for c in columns
         ]
+        names = [name if isinstance(name, str) else name.text for name in grid.headings]
         widths = [
             max(*map(len, heading.split()), max(map(measure, column)))
-            for heading, column, measure in zip(grid.headings, columns, measures, strict=True)
+            for heading, column, measure in zip(names, columns, measures, strict=True)
         ]
         for i, (column, measure) in enumerate(zip(columns, measures, strict=True)):
             is_text = isinstance(grid.rows[0][i], str) and i < grid.keys
@@ -97,17 +106,19 @@ class _Page:
                 c + gap if is_text else gap + c for c, gap in zip(column, gaps, strict=True)
             ]
         headings = [
-            textwrap.wrap(h, w, break_on_hyphens=False)
-            for h, w in zip(grid.headings, widths, strict=True)
+            textwrap.wrap(h, w, break_on_hyphens=False) for h, w in zip(names, widths, strict=True)
         ]
-        room = self.width - 1 if self.console.is_terminal else math.inf
-        for block in grid.blocks([width + _BORDER for width in widths], room):
+        blocks = grid.blocks([width + _BORDER for width in widths], self.width - 1)
+        for block in blocks[:1] if is_sweep else blocks:
             yield from self.boxed(
                 [headings[i] for i in block],
                 [columns[i] for i in block],
                 [widths[i] for i in block],
             )
         yield from self.wrapped(grid.caption)
+        if is_sweep and len(blocks) > 1:
+            hidden = ", ".join(names[len(blocks[0]) :]).lower()
+            yield from self.wrapped(f"No room for: {hidden}. --format csv has every column.")
 
     def boxed(
         self, headings: list[list[str]], columns: list[list[str]], widths: list[int]
@@ -125,8 +136,8 @@ class _Page:
         yield from map(line, zip(*columns, strict=True))
         yield self.box.get_bottom(padded)
 
-    def solution(self, where: str, steps: list[Working]) -> Iterator[str]:
-        yield self.styled(f"Worked solution{' for ' * bool(where)}{_safe(where)}", "bold")
+    def solution(self, heading: str, steps: list[Working]) -> Iterator[str]:
+        yield self.styled(_safe(heading), "bold")
         for number, step in enumerate(steps, 1):
             yield from self.wrapped(f"{step.title}:", f"{number:>2}. ", "    ")
             margin = "      "
@@ -134,29 +145,38 @@ class _Page:
                 yield from self.wrapped(step.text(), margin, margin + "  ")
                 continue
             name = step.name.text if len(step.name.text) < self.width // 4 else ""
-            yield from [margin + step.name.text] * (not name)
+            if not name:
+                yield margin + step.name.text
             for position, form in enumerate(step.forms):
                 first = f"{margin}{' ' * len(name) if position else name} "
                 yield from self.wrapped(form.text, first, " " * (len(first) + 2))
 
     def remarks(self, remarks: list[tuple[str, str]]) -> Iterator[str]:
         for tag, text in remarks:
-            first, *others = self.wrapped(text, " " * _TAG_WIDTH, " " * _TAG_WIDTH)
+            first, *others = self.wrapped(text, " " * _TAG_WIDTH, " " * _TAG_WIDTH, "=−")
             yield self.styled(tag, _TAG_STYLES.get(tag, "")) + first[len(tag) :]
             yield from others
 
 
-def render(reports: Iterable[Report], style: Style) -> str:
-    page = _Page()
-    shown = document.build(reports, style, page.about, on_screen=True)
-    lines = list(page.headline(*shown.headline(page.about)))
-    summary = list(page.summary(shown)) if shown.summary else []
-    grids = [line for grid in shown.grids for line in page.grid(grid)]
-    if shown.answer is None:
-        lines += grids + ["In every row:"] * bool(summary) + summary
-    else:
-        lines += summary + grids
-    for where, steps in shown.solutions:
-        lines += ["", *page.solution(where, steps)]
-    lines += [""] * bool(shown.solutions) + list(page.remarks(shown.remarks))
-    return "\n".join(lines) + "\n"
+def _lines(content: Document) -> Iterator[str]:
+    page, is_sweep = _Page(), content.answer is None
+    yield from page.headline(*content.headline(page.about))
+    if content.grid and is_sweep:
+        yield from page.grid(content.grid, is_sweep)
+    if content.summary:
+        if is_sweep:
+            yield "In every row:"
+        yield from page.summary(content)
+    if content.grid and not is_sweep:
+        yield from page.grid(content.grid, is_sweep)
+    for heading, steps in content.solutions:
+        yield ""
+        yield from page.solution(heading, steps)
+    if content.solutions:
+        yield ""
+    yield from page.remarks(content.remarks)
+
+
+def render(reports: Iterable[Report], style: Style) -> Iterator[str]:
+    content = document.build(reports, style, not has_unicode(), on_screen=True)
+    return (f"{line}\n" for line in _lines(content))

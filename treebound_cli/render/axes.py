@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from treebound_cli.core.digits import round_to, to_double
-from treebound_cli.core.refusal import Refusal
-from treebound_cli.core.values import Value
-from treebound_cli.result import Curve, Curves
+from treebound_cli.numerics.digits import round_to, to_double
+from treebound_cli.numerics.values import Real, Value
+from treebound_cli.refusal import Refusal
+from treebound_cli.result import AgainstTrees, Curve, Curves, HeatMap, OfTrees
 
 if TYPE_CHECKING:
-    from treebound_cli.core.matrices import Doubles
+    from treebound_cli.numerics.arrays import Doubles
 
 _MOST_POINTS = 500
 _TICKS = 6
@@ -91,6 +91,7 @@ class Line(NamedTuple):
 
 
 class Chart(NamedTuple):
+    title: str
     x: Axis
     y: Axis
     lines: list[Line]
@@ -107,7 +108,28 @@ def _thinned(curve: Curve) -> Curve:
     return curve._replace(points=[curve.points[i] for i in sorted(kept)])
 
 
-def chart(plot: Curves) -> Chart:
+def _sampled(plot: AgainstTrees) -> Curves:
+    """At sizes that are evenly spaced on a logarithmic axis."""
+    marked = {int(min(size, 10**300)) for size in (*plot.sizes, plot.present) if size}
+    most = max(100, 4 * max(marked, default=0))
+    sizes = sorted({round(most ** (step / 120)) for step in range(121)} | marked)
+    answers = [(size, y) for size in sizes if (y := plot.answer(size)) is not None]
+
+    def curve(label: str, height: OfTrees | Value) -> Curve:
+        points = (
+            (size, height(size) if callable(height) and not isinstance(height, Real) else height)
+            for size, _ in answers
+        )
+        return Curve(label, [(size, y) for size, y in points if y is not None], True)
+
+    references = [curve(label, y) for label, y in plot.references.items() if y is not None]
+    ends = [curve("With the floor's interval", end) for end in plot.band or ()]
+    curves, band = [Curve(plot.y_label, answers), *references], (ends[0], ends[1]) if ends else None
+    return Curves(plot.title, "trees B", plot.y_label, curves, band, plot.present)
+
+
+def chart(plot: Curves | AgainstTrees) -> Chart:
+    plot = _sampled(plot) if isinstance(plot, AgainstTrees) else plot
     curves, band = list(map(_thinned, plot.curves)), list(map(_thinned, plot.band or ()))
     answers = [y for curve in curves if not curve.is_reference for _, y in curve.points]
     if not answers:
@@ -131,20 +153,18 @@ def chart(plot: Curves) -> Chart:
         return Line(curve.label, [x for x, _ in points], [y for _, y in points], curve.is_reference)
 
     lines = [drawn for drawn in map(line, curves) if drawn.xs]
+    if plot.present and (x := x_axis.place(plot.present)) is not None:
+        lines.append(Line(f"Now: {plot.present:,} trees", [x, x], [y_axis.low, y_axis.high], True))
     ends = [line(curve, is_band=True) for curve in band]
     has_band = len(ends) == 2 and ends[0].xs == ends[1].xs
-    return Chart(x_axis, y_axis, lines, (ends[0], ends[1]) if has_band else None)
+    return Chart(plot.title, x_axis, y_axis, lines, (ends[0], ends[1]) if has_band else None)
 
 
-def averaged(entries: "Doubles", cells: int) -> tuple["Doubles", list[int]]:
+def averaged(plot: HeatMap, cells: int) -> tuple["Doubles", list[int]]:
     """A matrix as at most `cells` blocks a side, and the first tree of each block."""
-    import numpy as np
-
-    size = len(entries)
-    starts = np.unique(np.arange(min(cells, size)) * size // min(cells, size))
-    counts = np.diff(starts, append=size)
-    sums = np.add.reduceat(np.add.reduceat(entries, starts, axis=1), starts, axis=0)
-    return sums / np.outer(counts, counts), starts.tolist()
+    size, blocks = len(plot.labels), min(cells, len(plot.labels))
+    edges = [block * size // blocks for block in range(blocks + 1)]
+    return plot.block_means(edges), edges[:-1]
 
 
 def colour_range(entries: "Doubles") -> float:

@@ -4,8 +4,8 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from treebound_cli.core.digits import DOUBLE_DIGITS, Side, decimal_text, exact_text, is_rounded
-from treebound_cli.core.values import Real, Value, height
+from treebound_cli.numerics.digits import DOUBLE_DIGITS, Side, decimal_text, exact_text, is_rounded
+from treebound_cli.numerics.values import Real, Value, height
 from treebound_cli.render.text import READABLE_DIGITS, count_text
 from treebound_cli.result import Style
 
@@ -16,26 +16,22 @@ class Figure(NamedTuple):
     exact: str | None
     decimal: str | None
     is_rounded: bool = False
-    vacuous: bool = False
-
-    @property
-    def is_approximate(self) -> bool:
-        return self.exact is None and self.is_rounded
+    remark: str = ""  # such as "vacuous"
 
     def text(self, about: str, as_result: bool = False) -> str:
         """13/4 = 3.25, or ~ 1.80278. As a result it opens with its sign of equality."""
-        return (
-            self._joined(self.exact, self.decimal, about, as_result) + " (vacuous)" * self.vacuous
-        )
+        text = self._joined(self.exact, self.decimal, about, as_result)
+        return f"{text} ({self.remark})" if self.remark else text
 
     def latex(self, as_result: bool = False) -> str:
         exact, decimal = (part and number_latex(part) for part in (self.exact, self.decimal))
-        mark = r"\ \mbox{(vacuous)}" * self.vacuous
-        return self._joined(exact, decimal, r"\approx", as_result) + mark
+        latex = self._joined(exact, decimal, r"\approx", as_result)
+        return rf"{latex}\ \mbox{{({self.remark})}}" if self.remark else latex
 
     def _joined(self, exact: str | None, decimal: str | None, about: str, as_result: bool) -> str:
-        parts = [f"= {exact}"] * bool(exact)
-        parts += [f"{about if self.is_rounded else '='} {decimal}"] * bool(decimal)
+        parts = [f"= {exact}"] if exact else []
+        if decimal:
+            parts.append(f"{about if self.is_rounded else '='} {decimal}")
         return " ".join(parts) if as_result else " ".join(parts).removeprefix("= ")
 
 
@@ -44,7 +40,7 @@ def number_latex(number: str) -> str:
         return re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", number)
     mantissa, has_exponent, exponent = number.partition("e")
     if has_exponent:
-        power = "-" * exponent.startswith("-") + exponent.lstrip("+-0")
+        power = int(exponent)
         return rf"{mantissa} \times 10^{{{power}}}"
     return r"\allowbreak ".join(re.findall(".{1,10}", number)) if len(number) > 25 else number
 

@@ -1,22 +1,19 @@
 """Plots as PNG, SVG or PDF files, with matplotlib."""
 
 import io
-import os
 import warnings
 from importlib.util import find_spec
 from itertools import cycle
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from treebound_cli.core.refusal import Refusal
-from treebound_cli.render import axes
+from treebound_cli.refusal import Refusal
+from treebound_cli.render import axes, own_files
 from treebound_cli.render.text import printable
-from treebound_cli.result import Curves, HeatMap, Plot
+from treebound_cli.result import AgainstTrees, Curves, HeatMap, Plot
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SIGNATURE = "Drawn by treebound"
 _NAMED_TREES = 25
 
 
@@ -27,24 +24,12 @@ def check_target(path: str) -> None:
             "--save-plot needs matplotlib, which is the optional extra `plot`",
             "install it from the clone, with pip install '.[plot]'; or use --plot",
         )
-    target = Path(path)
-    try:
-        content = target.read_bytes() if target.is_file() else None
-        is_free = content == b"" or (
-            _SIGNATURE.encode() in content if content else not target.exists()
-        )
-    except OSError:
-        is_free = False
-    if not is_free:
-        raise Refusal(
-            f"'{path}' exists, and is not a plot that treebound drew",
-            "choose another name, or delete it first",
-        )
+    own_files.check_free(path)
 
 
-def _curves(plot: Curves, frame: "Axes") -> None:
+def _curves(plot: Curves | AgainstTrees, frame: "Axes") -> None:
     chart = axes.chart(plot)
-    dashes = cycle(("--", ":"))
+    dashes = cycle(("--", ":", "-."))
     for line in chart.lines:
         style = next(dashes) if line.is_reference else ".-" if len(line.xs) <= 30 else "-"
         frame.plot(line.xs, line.ys, style, label=printable(line.label))
@@ -53,13 +38,13 @@ def _curves(plot: Curves, frame: "Axes") -> None:
         frame.fill_between(low.xs, low.ys, high.ys, alpha=0.2, label=low.label)
     frame.set_xticks(*chart.x.ticks())
     frame.set_yticks(*chart.y.ticks())
-    frame.set(xlabel=chart.x.label, ylabel=chart.y.label)
+    frame.set(title=chart.title, xlabel=chart.x.label, ylabel=chart.y.label)
     frame.grid(alpha=0.3)
     frame.legend()
 
 
 def _heat_map(plot: HeatMap, frame: "Axes") -> None:
-    entries, starts = axes.averaged(plot.entries, 400)
+    entries, starts = axes.averaged(plot, 400)
     scale = axes.colour_range(entries)
     image = frame.imshow(entries, cmap="RdBu_r", vmin=-scale, vmax=scale, interpolation="nearest")
     extend = "max" if entries.max() > scale else "neither"
@@ -78,25 +63,14 @@ def _drawn(plot: Plot, kind: str) -> bytes:
     with rc_context({"text.parse_math": False, "text.usetex": False}), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         figure = Figure(figsize=(7, 4.5), dpi=130, layout="constrained")
-        if isinstance(plot, Curves):
-            _curves(plot, figure.add_subplot())
-        else:
+        if isinstance(plot, HeatMap):
             _heat_map(plot, figure.add_subplot())
+        else:
+            _curves(plot, figure.add_subplot())
         drawn = io.BytesIO()
-        figure.savefig(drawn, format=kind, metadata={"Creator": _SIGNATURE})
+        figure.savefig(drawn, format=kind)
     return drawn.getvalue()
 
 
 def save(plot: Plot, path: str) -> None:
-    """Through a second file, so that a full disk leaves an earlier plot whole."""
-    content = _drawn(plot, path.rpartition(".")[2].lower())
-    target = Path(path).resolve()
-    partial = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        partial.write_bytes(content)
-        partial.replace(target)
-    except OSError as error:
-        if partial.is_file():
-            partial.unlink()
-        fix = "give a path in a folder that exists and has room"
-        raise Refusal(f"cannot write '{path}': {error.strerror}", fix) from None
+    own_files.write(path, _drawn(plot, path.rpartition(".")[2].lower()))

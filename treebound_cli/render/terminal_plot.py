@@ -8,10 +8,10 @@ from typing import Any
 
 import plotext
 
-from treebound_cli.core.digits import decimal_text
+from treebound_cli.numerics.digits import decimal_text
 from treebound_cli.render import axes
 from treebound_cli.render.text import encodable, has_unicode, printable
-from treebound_cli.result import Curves, HeatMap, Plot
+from treebound_cli.result import AgainstTrees, Curves, HeatMap, Plot
 
 _HEIGHT = 20
 _WIDEST = 100
@@ -39,7 +39,7 @@ def _fitted(places: list[float], names: list[str], width: int) -> tuple[list[flo
     return places[::every], names[::every]
 
 
-def _curves(plot: Curves, width: int) -> list[str]:
+def _curves(plot: Curves | AgainstTrees, width: int) -> list[str]:
     chart, figure = axes.chart(plot), _figure(width, _HEIGHT)
     legend = []
     if chart.band:
@@ -49,18 +49,21 @@ def _curves(plot: Curves, width: int) -> list[str]:
     answers = [line for line in chart.lines if not line.is_reference]
     references = [line for line in chart.lines if line.is_reference]
     is_fine = has_unicode() and len(answers) == 1
-    marked = [*zip(references, cycle("-."), strict=False), *zip(answers, "*ox+#@%&", strict=False)]
+    marked = [
+        *zip(references, cycle("-.:~"), strict=False),
+        *zip(answers, "*ox+#@%&", strict=False),
+    ]
     for line, mark in marked:
         is_solid = is_fine and not line.is_reference
         figure.draw(figure.signal(line.xs, line.ys, marker="hd" if is_solid else mark).lines())
-        entry = ("\u2584\u2584" if is_solid else mark * 2, printable(line.label))
+        entry = ("\u2584\u2584" if is_solid else mark * 2, encodable(printable(line.label)))
         legend.insert(len(legend) if line.is_reference else answers.index(line), entry)
     figure.ruler("x").lim(chart.x.low, chart.x.high).ticks(*_fitted(*chart.x.ticks(), width - 10))
     figure.ruler("y").lim(chart.y.low, chart.y.high).ticks(*chart.y.ticks())
-    figure.label(chart.x.label, "x")
+    figure.label(encodable(chart.x.label), "x")
     keys = "   ".join(f"{mark} {label}".replace(" ", "\0") for mark, label in legend)
     return [
-        chart.y.label,
+        *textwrap.wrap(f"{chart.title}{' (log scale)' if chart.y.is_log else ''}", width),
         *_built(figure),
         *(s.replace("\0", " ") for s in textwrap.wrap(keys, width)),
     ]
@@ -78,7 +81,7 @@ def _short(label: str) -> str:
 
 
 def _heat_map(plot: HeatMap, width: int) -> list[str]:
-    entries, starts = axes.averaged(plot.entries, max(2, min(30, (width - _LABEL - 2) // 2)))
+    entries, starts = axes.averaged(plot, max(2, min(30, (width - _LABEL - 2) // 2)))
     size, scale, names = (
         len(starts),
         axes.colour_range(entries),
@@ -114,5 +117,5 @@ def _heat_map(plot: HeatMap, width: int) -> list[str]:
 
 def render(plot: Plot) -> str:
     width = max(30, min(_WIDEST, shutil.get_terminal_size().columns))
-    text = "\n".join(_curves(plot, width) if isinstance(plot, Curves) else _heat_map(plot, width))
-    return (text if has_unicode() else text.translate(_ASCII)) + "\n"
+    text = "\n".join(_heat_map(plot, width) if isinstance(plot, HeatMap) else _curves(plot, width))
+    return (text if has_unicode() else encodable(text.translate(_ASCII))) + "\n"

@@ -3,16 +3,20 @@
 import sys
 from fractions import Fraction
 
-from treebound_cli.core.digits import (
+from treebound_cli.numerics.digits import (
     DOUBLE_DIGITS,
     Side,
     decimal_text,
     exact_text,
     is_rounded,
 )
-from treebound_cli.core.values import Count, Value
+from treebound_cli.numerics.values import Count, FunctionOfB, Value
 
 READABLE_DIGITS = 30  # a longer count is shown in scientific notation, unless all of it is wanted
+_SPELLED = str.maketrans(
+    {"α": "alpha", "β": "beta", "δ": "delta", "ε": "epsilon", "η": "eta", "ρ": "rho"}
+    | {"σ": "sigma", "τ": "tau", "−": "-", "≤": "<=", "≥": ">=", "²": "^2", "′": "'", "·": "*"}
+)
 
 
 def printable(text: str) -> str:
@@ -24,9 +28,12 @@ def printable(text: str) -> str:
 
 
 def encodable(text: str) -> str:
-    """As standard output will write it, so that columns are measured at their real width."""
+    """As standard output can write it: with mathematics in ASCII if it has no Unicode."""
+    if text.isascii():
+        return text
     encoding = sys.stdout.encoding or "utf-8"
-    return text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding)
+    spelled = text if has_unicode() else text.translate(_SPELLED)
+    return spelled.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def has_unicode() -> bool:
@@ -57,6 +64,8 @@ def input_text(value: object, as_fraction: bool = False) -> str:
         if is_plain or as_fraction or is_rounded(value, DOUBLE_DIGITS):
             return exact_text(value) or ""
         return decimal_text(value, DOUBLE_DIGITS)
-    if type(value) is tuple:
+    if isinstance(value, FunctionOfB):
+        return value.text
+    if isinstance(value, tuple):
         return ",".join(input_text(item, as_fraction) for item in value)
-    return str(getattr(value, "text", value))
+    return str(value)

@@ -1,1 +1,1 @@
-"""The three readings of a table of per-tree predictions, for `estimate`."""
+"""The parts of `estimate`: reading the tables, and the words for each kind of answer."""

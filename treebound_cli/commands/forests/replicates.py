@@ -1,30 +1,22 @@
-"""Rows that are data sets, or reruns on one data set: a floor, with its interval."""
+"""The words for rows that are whole forests: on other data sets, or reruns on one."""
 
-import math
-from fractions import Fraction
-
+from treebound_cli.commands.forests import words
+from treebound_cli.commands.forests.reading import Data
+from treebound_cli.commands.forests.words import PROJECTED, SIZES, VARIANCE, Words
 from treebound_cli.commands.shared import averages
-from treebound_cli.commands.shared.like_trees import EXCHANGEABLE
-from treebound_cli.commands.shared.memo import repeats_last
-from treebound_cli.core import components as core
-from treebound_cli.core import intervals
-from treebound_cli.core.components import Components
-from treebound_cli.core.digits import brief
-from treebound_cli.core.intervals import Interval, Intervals
-from treebound_cli.core.values import Value
-from treebound_cli.inputs.predictions import Predictions
-from treebound_cli.result import Assumption, Curves, Quantity, Result, Step
+from treebound_cli.commands.shared.exchangeable_trees import EXCHANGEABLE
+from treebound_cli.core.estimate import Estimate
+from treebound_cli.core.question import Question
+from treebound_cli.refusal import counted
+from treebound_cli.result import Assumption, Quantity, Result, Step
 
-_DEFAULT_LEVEL = Fraction(95, 100)
 _FEW_ROWS = 20
-_NEEDED = "max(1, ceil(W/(t - floor)))"
 _ROWS = {
     "datasets": [
         Assumption(
             "rows-datasets",
             "assumed",
-            "each row is a forest on an independent training set, at one x, so this is the total "
-            "variance: the data's and the trees' randomisation",
+            "each row is a forest on an independent training set, at one x; folds and bootstrap samples of one data set are not independent",
         ),
         averages.OMITS_BIAS,
     ],
@@ -32,177 +24,123 @@ _ROWS = {
         Assumption(
             "rows-reruns",
             "assumed",
-            "each row is an independent rerun on the same training set, at one x, so this is the "
-            "variance conditional on the data",
+            "each row is an independent rerun on the same training set, at one x",
         ),
         Assumption("bias-and-data", "omits", "bias, and variation between training sets"),
     ],
 }
-_NORMAL = Assumption(
-    "normal-row-means",
+_NESTED = Assumption(
+    "rows-nested",
     "assumed",
-    "the row means are roughly normal; intervals from 0/1 votes, skewed row means or few rows "
-    "are less reliable",
+    "the groups are independent training sets, and their rows independent reruns, at one x",
 )
-_ROW_SPREAD = "Within a row, trees differ only by their own noise: the rows' mean sample variance"
+_NORMAL = Assumption(
+    "normal-row-means", "assumed", "the row means are roughly normal, for the intervals"
+)
+_OBSERVED = Quantity("variance", "Variance, observed", "S")
+_COVARIANCE = Quantity("covariance", "Covariance", "c", "S - W/B")
+_FLOOR = Quantity("floor", "Floor", "floor", "max(0, c)")
+_TOTAL = Quantity("variance", "Total variance", "V", "within + between")
+_WITHIN = Quantity("within", "Within: randomisation", "within")
+_BETWEEN = Quantity("between", "Between: the data", "between", "max(0, S - within*mean(1/K[g]))")
 
 
-@repeats_last
-def _fitted(found: Predictions, level: Fraction) -> tuple[Components, Intervals | None, float]:
-    """All that takes a pass over the rows: the components, their intervals and the skewness."""
-    parts = core.components(found.moments)
-    ranges = intervals.intervals(found.moments, parts, float(1 - level) / 2)
-    return parts, ranges, parts.observed and intervals.skewness(found.moments)
-
-
-def _interval_notes(
-    found: Predictions, skew: float, ranges: Intervals | None, goal: Fraction | None
-) -> list[str]:
-    if ranges is None:
+def _notes(found: Estimate, asked: Question, are_votes: bool) -> list[str]:
+    if found.floor_low is None:
         return ["All the predictions are equal, so there is no correlation and no interval."]
-    low, high = ranges.floor
-    rows = len(found.moments.offsets)
-    doubts = [
-        *["the predictions are 0/1 votes"] * found.are_votes,
-        *[f"the row means are skewed (skewness {skew:.1f})"] * (abs(skew) > 1),
-        *[f"there are only {rows} rows"] * (rows < _FEW_ROWS),
-    ]
-    notes = {
-        "The interval cannot tell the floor from 0.": low == 0,
-        "The target lies inside the floor's interval, so these data cannot tell whether any "
-        "number of trees reaches it.": goal is not None and low <= goal <= high,
-        f"The intervals are less reliable here: {', and '.join(doubts)}.": bool(doubts),
-        "The floor's interval has no upper end at this level.": high == math.inf,
-        "The trees of each row agree (W = 0), so the correlation has no interval.": (
-            ranges.correlation is None
-        ),
-        "S or W is 0, at least with one row left out, so the intervals use normal theory "
-        "alone.": not ranges.has_jackknife,
+    skewness = found.working["skewness"]
+    doubts = {
+        "the predictions are 0/1 votes": are_votes,
+        f"the row means are skewed (skewness {skewness:.1f})": abs(skewness) > 1,
+        f"there are only {found.rows} rows": found.rows < _FEW_ROWS,
     }
-    return [note for note, applies in notes.items() if applies]
-
-
-def _ends(key: str, label: str, interval: Interval | None) -> list[Quantity]:
-    low, high = interval or (None, None)
-    return [
-        Quantity(f"{key}_low", f"{label}, at least", "", low, "lower"),
-        Quantity(
-            f"{key}_high", f"{label}, at most", "", None if high == math.inf else high, "upper"
-        ),
-    ]
-
-
-def _steps(parts: Components, goal: Fraction | None, needed: float | None) -> list[Step]:
-    values: dict[str, Value] = {"S": parts.observed, "W": parts.within, "B": parts.trees}
-    values |= {"c": parts.covariance, "floor": parts.floor, "t": float(goal or 0)}
-    steps = [
-        Step(
-            "Each row's mean is one forest's prediction; their sample variance",
-            "S",
-            result=parts.observed,
-        ),
-        Step(_ROW_SPREAD, "W", result=parts.within),
-        Step(
-            "S still holds W/B of that noise, so take it out",
-            "c",
-            "S - W/B",
-            values,
-            parts.covariance,
-        ),
-        Step("A floor cannot be negative", "floor", "max(0, c)", values, parts.floor),
-    ]
-    if goal is None:
-        return [
-            *steps,
-            Step(
-                "The forest as grown has both parts",
-                "Var(average)",
-                "c + W/B",
-                values,
-                parts.observed,
-            ),
-        ]
-    if needed is None:
-        return [*steps, Step("The target is not above the floor", "t", result=values["t"])]
-    formula = _NEEDED if parts.within else ""
-    return [
-        *steps,
-        Step("Solve floor + W/B <= t, and round up", "B", formula, values, needed, "upper"),
-    ]
-
-
-def _plot(parts: Components, floors: Interval | None, most: float) -> Curves:
-    floor, within = parts.floor, parts.within
-    low, high = floors or (0, math.inf)
-    return averages.against_trees(
-        most,
-        lambda trees: floor + within / trees,
-        lambda _: floor + within,
-        floor,
-        (lambda b: low + within / b, lambda b: high + within / b) if high < math.inf else None,
-    )
-
-
-def answer(
-    found: Predictions,
-    kind: str,
-    trees: int | None,
-    target: Fraction | None,
-    tolerance: Fraction | None,
-    confidence: Fraction | None,
-) -> Result:
-    level = confidence or _DEFAULT_LEVEL
-    parts, ranges, skew = _fitted(found, level)
-    floors = ranges and ranges.floor
-    goal = target if tolerance is None else (1 + tolerance) * Fraction(parts.floor)
-    needed = None if target is None else core.trees_needed(parts.within, target, parts.floor)
-    if tolerance is not None:  # the room above the floor is then known without a subtraction
-        needed = core.trees_needed(parts.within, tolerance * Fraction(parts.floor))
-    projected = trees and parts.floor + parts.within / trees
-    notes = _interval_notes(found, skew, ranges, goal)
-    if parts.covariance < 0:
-        notes.append(
-            "The covariance came out negative, which is ordinary noise when it is truly 0. "
-            "Projections use 0, so they can exceed the observed variance."
+    reasons = [doubt for doubt, applies in doubts.items() if applies]
+    notes = {
+        "The interval cannot tell the floor from 0.": found.floor_low == 0,
+        f"The intervals are less reliable here: {', and '.join(reasons)}.": bool(reasons),
+        "The floor's interval has no upper end at this level.": found.floor_high is None,
+        "The trees of each row agree (W = 0), so the correlation has no interval.": found.correlation_low
+        is None,
+        "S or W is 0, at least with one row left out, so the intervals use normal theory alone.": not found.working[
+            "jackknife"
+        ],
+        "The covariance came out negative, which is ordinary noise when it is truly 0. Projections use 0, so they can exceed the observed variance.": (
+            found.covariance or 0
         )
-    scope = "Total variance" if kind == "datasets" else "Variance given the data"
-    title = f"{scope}, observed with {averages.trees_text(parts.trees)}"
-    stated = f"the intervals are at the level {brief(level)}"
+        < 0,
+    }
+    return words.target_notes(found, asked.target is not None) + [
+        note for note, applies in notes.items() if applies
+    ]
+
+
+def _grouped(found: Estimate, symbols: dict[str, float]) -> Result:
     return Result(
-        "variance" if goal is None else "trees_needed",
-        title
-        if goal is None
-        else f"Trees needed for a variance of {brief(float(goal) if target is None else target)}",
+        found,
+        "variance",
+        f"Total variance, observed with {counted(found.trees, 'tree')}",
         [
-            Quantity("trees_needed", "Trees needed", "ceil(W/(t - floor))", needed, "upper"),
-            Quantity("variance", "Variance, observed", "S", parts.observed),
-            Quantity("variance_at_trees", "Variance, projected", "floor + W/B_prime", projected),
-            Quantity("floor", "Floor", "max(0, c)", parts.floor),
-            *_ends("floor", "Floor", floors),
-            Quantity("covariance", "Covariance", "S - W/B", parts.covariance),
-            Quantity("tree_variance", "One tree's variance", "c + W", parts.tree_variance),
-            Quantity("correlation", "Correlation", "c/v", parts.correlation),
-            *_ends("correlation", "Correlation", ranges and ranges.correlation),
-            Quantity("trees", "Trees", "B", parts.trees),
-            Quantity("rows", "Rows", "R", len(found.moments.offsets)),
+            _TOTAL,
+            _WITHIN,
+            _BETWEEN,
+            Quantity("covariance", "Covariance given the data", "", "within - W/B"),
+            *SIZES,
         ],
+        symbols,
         assumptions=lambda: [
-            *_ROWS[kind],
-            EXCHANGEABLE,
-            _NORMAL,
-            Assumption("confidence", "assumed", stated, "the intervals are at each row's level"),
+            Assumption("group-sizes", "checked", "each of at least two data sets has two reruns"),
+            _NESTED,
+            averages.OMITS_BIAS,
         ],
-        steps=lambda: _steps(parts, goal, needed),
-        notes=notes,
-        why_not=(
-            f"unreachable, as the estimated floor is {brief(parts.floor)}"
-            if goal is not None and needed is None
-            else ""
-        ),
-        defaults={} if confidence else {"confidence": level},
-        plot=lambda: _plot(
-            parts, floors, max(1_000, 10 * parts.trees, trees or 0, 2 * (needed or 0))
-        ),
-        traces=("variance_at_trees", "floor") if trees and goal is None else (),
-        band=("floor_low", "floor_high") if goal is None else (),
+        steps=lambda: [
+            _WITHIN.step("The row means' sample variance, averaged over the groups"),
+            Step("The sample variance of the group means", "S"),
+            _BETWEEN.step("Take out the randomisation that is left in those means"),
+            _TOTAL.step("Add the two parts"),
+        ],
+        notes=[]
+        if found.between
+        else ["The data sets differ no more than reruns do, so their part is cut at 0."],
     )
+
+
+def describe(found: Estimate, asked: Question, data: Data) -> tuple[Result, Words]:
+    symbols = {"W": found.curve.noise if found.curve else 0}
+    if data.groups is not None:
+        return _grouped(found, symbols), VARIANCE
+    scope = "Total variance" if asked.rows == "datasets" else "Variance given the data"
+    return Result(
+        found,
+        "variance",
+        f"{scope}, observed with {counted(found.trees, 'tree')}",
+        [
+            _OBSERVED,
+            PROJECTED,
+            _FLOOR,
+            *words.ends("floor", "Floor"),
+            _COVARIANCE,
+            Quantity("tree_variance", "One tree's variance", "v", "c + W"),
+            Quantity("correlation", "Correlation", "rho", "c/v"),
+            *words.ends("correlation", "Correlation"),
+            *SIZES,
+        ],
+        symbols,
+        assumptions=lambda: [*_ROWS[asked.rows], EXCHANGEABLE, _NORMAL],
+        steps=lambda: [
+            _OBSERVED.step("Each row's mean is one forest's prediction; their sample variance"),
+            Step(
+                "Within a row, trees differ only by their own noise: the rows' mean variance", "W"
+            ),
+            _COVARIANCE.step("S still holds W/B of that noise, so take it out"),
+            _FLOOR.step("A floor cannot be negative"),
+            *(
+                [PROJECTED.step("Only the noise is divided by the number of trees")]
+                if asked.trees
+                else []
+            ),
+            Step("The forest as grown has both parts", "S", "c + W/B"),
+        ],
+        notes=_notes(found, asked, data.are_votes),
+        traces=("variance_at_trees", "floor") if asked.trees else (),
+        band=("floor_low", "floor_high"),
+    ), VARIANCE

@@ -1,22 +1,21 @@
 """The options of every command that reads a table, and the reading of a checked matrix."""
 
-from functools import cache
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
-from treebound_cli.commands.shared.options import Option, choice, refuse_given
-from treebound_cli.core.refusal import Refusal
+from treebound_cli.commands.shared.options import Option, choice, flag
+from treebound_cli.refusal import Refusal, refuse_given
 from treebound_cli.result import Assumption
+from treebound_cli.validity.check import Valid, check
 
 if TYPE_CHECKING:
-    from treebound_cli.core.validity import Covariances, Verdict
-    from treebound_cli.inputs.grid import Hints
+    from treebound_cli.inputs.table import Hints
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _VERDICTS = {
     "valid": "",
     "valid to single precision": ", to within single precision",
-    "valid within its rounding": ", but only within the rounding of its entries",
+    "valid within its rounding": ", within the rounding of its entries",
 }
 
 
@@ -27,67 +26,67 @@ def _delimiter(text: str) -> str:
     return delimiter
 
 
+def of_files(option: Option) -> Option:
+    return option._replace(section="Reading the file")
+
+
+_FILE = Option(
+    "FILE",
+    "Text, JSON, NumPy, Excel, Parquet or Feather, compressed or not; - is standard input.",
+    "[FILE]",
+    kind="argument",
+)
+_HEADER = flag("--header", "The first row is labels. | The first row is data.")
+_INDEX = flag("--index", "The first column is labels. | The first column is data.")
+_DELIMITER = Option("--delimiter", "comma, semicolon, tab, space or a mark.", "MARK", _delimiter)
+_NO_SUMMARY = flag("--no-summary", "What looks like a row or column of totals is data.")
+
+
 class FileOptions(NamedTuple):
-    file: Annotated[
-        str | None,
-        Option(
-            "FILE",
-            "CSV or other text, JSON, .npy or .xlsx; - is standard input.",
-            "[FILE]",
-            kind="argument",
-        ),
+    file: Annotated[str | None, _FILE] = None
+    has_header: Annotated[bool | None, of_files(_HEADER)] = None
+    has_index: Annotated[bool | None, of_files(_INDEX)] = None
+    delimiter: Annotated[str | None, of_files(_DELIMITER)] = None
+    decimal: Annotated[
+        str | None, of_files(choice("--decimal", _DECIMALS, "The decimal mark."))
     ] = None
-    has_header: Annotated[
-        bool | None,
-        Option("--header", "The first row is labels. | The first row is data.", kind="toggle"),
-    ] = None
-    has_index: Annotated[
-        bool | None,
-        Option("--index", "The first column is labels. | The first column is data.", kind="toggle"),
-    ] = None
-    delimiter: Annotated[
-        str | None,
-        Option("--delimiter", "comma, semicolon, tab, space or one character.", "MARK", _delimiter),
-    ] = None
-    decimal: Annotated[str | None, choice("--decimal", _DECIMALS, "The decimal mark.")] = None
-    sheet: Annotated[str | None, Option("--sheet", "The workbook's sheet.", "NAME")] = None
+    sheet: Annotated[str | None, of_files(Option("--sheet", "The workbook's sheet.", "NAME"))] = (
+        None
+    )
+    no_summary: Annotated[bool, of_files(_NO_SUMMARY)] = False
 
     @property
     def hints(self) -> "Hints":
-        from treebound_cli.inputs.grid import Hints
+        from treebound_cli.inputs.table import Hints
 
-        return Hints(self.has_header, self.has_index, self.delimiter, self.decimal, self.sheet)
+        return Hints(*self[1:])
 
     def refuse_any(self, reason: str) -> None:
-        if self != _NO_FILE:
-            names = ("FILE", *(f"--{field.removeprefix('has_')}" for field in self._fields[1:]))
-            given = [value is not None for value in self]
-            refuse_given(reason, dict(zip(names, given, strict=True)))
+        if self.file is not None:
+            raise Refusal(f"FILE cannot be used {reason}", "give one or the other")
+        toggles = {"header": self.has_header is not None, "index": self.has_index is not None}
+        others = {
+            name: getattr(self, name) for name in ("delimiter", "decimal", "sheet", "no_summary")
+        }
+        refuse_given(reason, **toggles, **others)
 
 
-_NO_FILE = FileOptions()
+def read_matrix(options: FileOptions, how_to_give: str) -> Valid:
+    from treebound_cli.inputs import formats, matrix
+
+    with formats.opened(options.file, options.hints, how_to_give, is_matrix=True) as table:
+        return check(matrix.read(table))
 
 
-@cache  # a sweep must not read a pipe twice
-def load_matrix(options: FileOptions, how_to_give: str) -> tuple["Covariances", "Verdict"]:
-    from treebound_cli.core import validity
-    from treebound_cli.inputs import grid, matrix, source
-
-    with source.opened(options.file, how_to_give) as stream:
-        given = matrix.read(grid.read(stream, options.hints, is_matrix=True))
-        return given, validity.check(given)
+def matrix_assumptions(matrix: Valid) -> list[Assumption]:
+    text = f"the matrix is symmetric and positive semidefinite{_VERDICTS[matrix.verdict]}"
+    assumptions = [Assumption("positive-semidefinite", "checked", text)]
+    if matrix.given.reading:
+        assumptions.append(Assumption("reading", "assumed", f"read as {matrix.given.reading}"))
+    return assumptions
 
 
-def matrix_assumptions(given: "Covariances", verdict: "Verdict") -> list[Assumption]:
-    text = f"the matrix is symmetric and positive semidefinite{_VERDICTS[verdict]}"
-    read = [Assumption("reading", "assumed", f"read as {given.reading}")] * bool(given.reading)
-    return [Assumption("positive-semidefinite", "checked", text), *read]
-
-
-def matrix_notes(verdict: "Verdict") -> list[str]:
-    if verdict != "valid within its rounding":
+def matrix_notes(matrix: Valid) -> list[str]:
+    if matrix.verdict != "valid within its rounding":
         return []
-    return [
-        "The matrix is valid only within its rounding, as singular ones often are. It was used "
-        "as given, not repaired."
-    ]
+    return ["The matrix is valid only within its rounding, as singular ones often are."]

@@ -1,0 +1,1 @@
+"""What every command shares: the app, sweeps, marking and exit codes."""

@@ -1,0 +1,104 @@
+"""Streams the predictions, and the in-bag counts, into what the core keeps of them."""
+
+from collections.abc import Iterator
+from itertools import compress, starmap
+from typing import NamedTuple
+
+from treebound_cli.commands.shared.files import FileOptions
+from treebound_cli.core import floors
+from treebound_cli.core.forest import Forest, Rows, gather, gather_bags
+from treebound_cli.inputs import cells, formats
+from treebound_cli.inputs.predictions import Predictions
+from treebound_cli.inputs.table import Hints
+from treebound_cli.inputs.trees import Choices
+from treebound_cli.numerics.arrays import Doubles
+from treebound_cli.refusal import Refusal, listing
+
+_HOW_TO_GIVE = "give per-tree predictions as FILE or on standard input, a tree a column"
+_MOST_FRACTIONAL_CLASSES = 20
+
+
+class Data(NamedTuple):
+    forest: Forest
+    labels: list[str]  # of the rows that were used; empty if they have none
+    groups: list[str] | None
+    jackknives: floors.Jackknives | None
+    are_votes: bool
+    is_out_of_bag: bool
+    reading: str
+
+
+def _check_same_trees(ours: list[str], theirs: list[str]) -> None:
+    """Tables may name their trees in different ways, but not differently in the same way."""
+    if (
+        ours
+        and theirs
+        and ours != theirs
+        and (cells.stem(ours[0]) == cells.stem(theirs[0]) or set(ours) == set(theirs))
+    ):
+        is_counted = all(map(cells.counts, (ours, theirs)))
+        if not is_counted and len(ours) == len(theirs):
+            differing = [b for a, b in zip(ours, theirs, strict=True) if a != b]
+            cause = f"the in-bag table has other trees, or another order: {listing(differing)}"
+            raise Refusal(
+                cause, "export both tables from the same forest, with the trees in the same order"
+            )
+
+
+def _jackknives(
+    path: str, predictions: Predictions, forest: Forest
+) -> tuple[floors.Jackknives, str]:
+    assert forest.products is not None
+    is_transposed = predictions.is_transposed or predictions.is_one_forest
+    choices = predictions.choices._replace(transpose=is_transposed, truth=None, are_counts=True)
+    # Without a header, a number names a column of the predictions only.
+    named = [
+        name for name in predictions.choices.named if predictions.tree_names or not name.isdigit()
+    ]
+    choices = choices._replace(ignore=named, columns=() if is_transposed else choices.columns)
+    try:
+        with formats.opened(path, Hints(), "give the in-bag counts", is_matrix=False) as table:
+            inbag = Predictions(table, choices)
+
+            def counts() -> Iterator[Doubles]:
+                return (block for block, _ in inbag)
+
+            bags = gather_bags(counts(), forest.trees)
+    except Refusal as refusal:
+        raise refusal.within("--inbag") from None
+    _check_same_trees(predictions.tree_names, inbag.tree_names)
+    reading = f"; the in-bag counts as {inbag.describe(bags.observations, forest.trees)}"
+    return floors.jackknives(forest.products, len(forest.used), bags), reading
+
+
+def _check_classes(classes: dict[str | float, int], forest: Forest) -> None:
+    fractional = [label for label in classes if isinstance(label, float) and not label.is_integer()]
+    if len(fractional) > _MOST_FRACTIONAL_CLASSES:
+        cause = (
+            f"{len(fractional):,} of the classes are fractions, as probabilities or quantities are"
+        )
+        raise Refusal(cause, "leave out --classes, or export each tree's class")
+
+
+def read(file: FileOptions, choices: Choices, inbag: str | None) -> Data:
+    if inbag == "-" and file.file in (None, "-"):
+        raise Refusal("only one table can come from standard input", "give the other as a file")
+    with formats.opened(file.file, file.hints, _HOW_TO_GIVE, False, choices.oob) as table:
+        predictions = Predictions(table, choices)
+        forest = gather(
+            starmap(Rows, predictions), bool(choices.classes), choices.oob, inbag is not None
+        )
+    _check_classes(predictions.classes, forest)
+    both, more = _jackknives(inbag, predictions, forest) if inbag is not None else (None, "")
+    labels = predictions.labels
+    if choices.oob:
+        labels = list(compress(labels or map(str, range(1, len(forest.used) + 1)), forest.used))
+    return Data(
+        forest,
+        labels,
+        None if choices.group is None else predictions.groups,
+        both,
+        predictions.watch.are_votes,
+        choices.oob,
+        predictions.describe(len(forest.used), forest.trees) + more,
+    )

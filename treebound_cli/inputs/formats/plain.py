@@ -1,0 +1,146 @@
+"""The fast path: rows of plain numbers, rewritten as a JSON array and parsed by one library call.
+
+JSON's numbers are a strict subset of what `Notation` reads, with the same values. Anything else
+gives None here, and is read or refused cell by cell. Worker processes run this, without NumPy.
+"""
+
+import re
+import struct
+import sys
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, count, takewhile
+from typing import Any, NamedTuple
+
+from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Block, Plan
+
+_ROW_END, _GAP = "1.7e308", "1.6e308"
+_LOOK = 20
+_LONG_MANTISSA = re.compile(r"[1-9][.0-9]{19}e")
+
+if sys.version_info < (3, 14):
+    import simdjson
+
+    _PARSER: Any = simdjson.Parser()
+
+
+def doubles(numbers: str) -> memoryview | None:
+    """Of numbers with commas between them, in square brackets."""
+    if numbers.find("[", 1) > 0 or "t" in numbers or "f" in numbers:  # a list, true or false
+        return None
+    try:
+        # simdjson is the faster by 1.7, but the slower by 4 on the 19 digits of numpy.savetxt.
+        if sys.version_info < (3, 14) and not _LONG_MANTISSA.search(numbers, 0, 100):
+            return memoryview(_PARSER.parse(numbers).as_buffer(of_type="d")).cast("B")
+        import orjson
+
+        parsed = orjson.loads(numbers)
+        return memoryview(struct.pack(f"{len(parsed)}d", *parsed))
+    except (ValueError, TypeError, RuntimeError, struct.error):
+        return None
+
+
+def with_points(text: str, delimiter: str, decimal: str) -> str | None:
+    """With decimal points, and commas between the cells."""
+    other_mark = "." if decimal == "," else ","
+    if delimiter == decimal or (other_mark != delimiter and other_mark in text):
+        return None
+    text = text.replace(",", ".") if decimal == "," else text
+    return text if delimiter in (",", ONE_COLUMN) else text.replace(delimiter, ",")
+
+
+class Parsed(NamedTuple):
+    rows: int
+    texts: list[list[str]]
+    classes: list[str]
+    values: memoryview | bytes  # each row's, and a mark
+
+    def block(self, first_line: int, plan: Plan) -> Block:
+        import numpy as np
+
+        values = np.frombuffer(self.values).reshape(self.rows, -1)[:, :-1]
+        if values.shape[1] > len(plan.numeric):
+            values = values[:, np.subtract(plan.numeric, plan.numeric[0])]
+        if plan.has_gaps and not plan.has_classes:
+            values = np.where(values == float(_GAP), np.nan, values)
+        return Block(range(first_line, first_line + self.rows), values, self.texts, self.classes)
+
+
+class _Cells(NamedTuple):
+    rows: int
+    values: memoryview
+    mark: float
+    header: Sequence[float]  # its first cells, as a row that repeated it would be read
+    classes: list[str]
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].strip() if cell[:1] == '"' == cell[-1:] and cell != '"' else cell
+
+
+def _numbers(text: str, delimiter: str, decimal: str, plan: Plan) -> _Cells | None:
+    if (pointed := with_points(text, delimiter, decimal)) is None:
+        return None
+    text = pointed.replace("\n", f",{_ROW_END},")
+    rows = (len(text) - len(pointed)) // (len(_ROW_END) + 1)
+    if plan.has_gaps and delimiter not in (SPACES, ONE_COLUMN):
+        text = f",{text}".replace(",,", f",{_GAP},").replace(",,", f",{_GAP},")[1:]
+    for mark in ("NA", "NaN", "nan") if plan.has_gaps else ():
+        text = text.replace(mark, f" {_GAP} ")
+    values = doubles(f"[{text}0]")
+    header = list(map(float, takewhile(str.isdecimal, plan.header[:_LOOK])))
+    return _Cells(rows, values[:-8], float(_ROW_END), header, []) if values else None
+
+
+def _classes(text: str, delimiter: str, plan: Plan) -> _Cells:
+    places: dict[str, int] = defaultdict(count(1).__next__, {"\0": 0})
+    tokens = text.replace("\n", f"{delimiter}\0{delimiter}").split(delimiter)[:-1]
+    values = memoryview(array("d", map(places.__getitem__, tokens))).cast("B")
+    classes = list(map(_unquoted, places))
+    header = list(map(classes.index, takewhile(classes.__contains__, plan.header[:_LOOK])))
+    return _Cells(text.count("\n"), values, 0, header, classes)
+
+
+def _cut_off(text: str, delimiter: str, lead: int, trail: int) -> tuple[str, list[list[str]]]:
+    """The text without its outer columns, and those; nothing if a line has too few."""
+    lines, outer = text.split("\n")[:-1], list[list[str]]()
+    for cuts, cut, kept in ((lead, str.split, -1), (trail, str.rsplit, 0)):
+        if cuts:
+            parts = [cut(line, delimiter, cuts) for line in lines]
+            if any(len(part) <= cuts for part in parts):
+                return "", []
+            lines = [part.pop(kept) for part in parts]
+            outer += ([_unquoted(part[i]) for part in parts] for i in range(cuts))
+    return "\n".join([*lines, ""]), outer
+
+
+def parse(text: str, delimiter: str, decimal: str, plan: Plan) -> Parsed | None:
+    """Whole lines. A mark after each row proves that all have the same number of cells."""
+    lead, trail = plan.numeric[0], plan.width - plan.numeric[-1] - 1
+    inner = plan.width - lead - trail
+    if "#" in text or any(lead <= column < lead + inner for column in plan.texts):
+        return None
+    if not plan.has_gaps and delimiter != ONE_COLUMN and text.endswith(f"{delimiter}\n"):
+        text = text.replace(f"{delimiter}\n", "\n")
+    text, outer = _cut_off(text, delimiter, lead, trail) if lead or trail else (text, [])
+    found = (
+        _classes(text, delimiter, plan)
+        if plan.has_classes
+        else _numbers(text, delimiter, decimal, plan)
+    )
+    if not (found and found.rows) or len(found.values) != 8 * found.rows * (inner + 1):
+        return None
+    flat, words = found.values.cast("d"), [*found.classes, *chain.from_iterable(outer)]
+    is_marked = flat[inner :: inner + 1].tolist() == [found.mark] * found.rows
+    if not is_marked or re.search('["\t]', "".join(words)) or (delimiter == SPACES and "" in words):
+        return None
+    places = [column - lead for column in plan.numeric[: len(found.header)]]
+    for start in (
+        range(0, len(flat), inner + 1) if len(places) == len(plan.header[:_LOOK]) > 0 else ()
+    ):
+        if flat[start] == found.header[0] and [flat[start + i] for i in places] == found.header:
+            return None
+    texts = [outer[i if i < lead else i - inner] for i in plan.texts]
+    return Parsed(found.rows, texts, found.classes, found.values)

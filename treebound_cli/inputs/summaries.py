@@ -1,0 +1,56 @@
+"""Totals and means in a table's margin, which must not pass for trees."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from treebound_cli.inputs import cells
+from treebound_cli.refusal import Refusal, quoted
+from treebound_cli.validity.matrices import Matrix
+
+LABEL = re.compile(
+    r"(?i)(?:grand |row |col(?:umn)? )?(?:totals?|sums?|means?|average|avg|median|std(?:ev)?|sd|var(?:iance)?|min|max|count|all|overall)"
+)
+LOOK = 100  # cells of a row or column that are enough to tell
+
+
+def refusal(what: str) -> Refusal:
+    return Refusal(f"{what}, so it is a summary", "delete it; if it is data, say --no-summary")
+
+
+def kind(
+    line: Sequence[float], sums: Sequence[float], count: int, others: Iterable[Sequence[float]]
+) -> str | None:
+    """ "sum" or "mean" if the line is that of `count` others, to its printed decimals, and is no
+    copy of one of them."""
+    decimals = [max(0, -int(Decimal(repr(x)).normalize().as_tuple().exponent)) for x in line]
+    units = [10.0 ** -(places or max(decimals)) if any(decimals) else 0 for places in decimals]
+
+    def agrees(values: Iterable[float], roundings: float) -> bool:
+        triples = zip(line, values, units, strict=True)
+        return all(
+            math.isclose(x, y, rel_tol=2e-7, abs_tol=roundings * unit) for x, y, unit in triples
+        )
+
+    found = (
+        "mean"
+        if agrees((total / count for total in sums), 1)
+        else "sum"
+        if agrees(sums, (count + 1) / 2)
+        else None
+    )
+    return None if found is None or any(agrees(other, 1) for other in others) else found
+
+
+def check_margin(matrix: Matrix, labels: Sequence[str]) -> None:
+    """A last row and column that are the others' sum or mean, with a label outside their family."""
+    last = len(labels) - 1
+    if last < 2 or last in cells.family(labels):
+        return
+    columns = [*range(min(last, 10)), last]
+    *others, line = ([float(matrix.entry(i, j)) for j in columns] for i in range(last + 1))
+    if found := kind(line, [sum(column) for column in zip(*others, strict=True)], last, others):
+        raise refusal(
+            f"the last row and column, {quoted(labels[-1])}, are the {'total' if found == 'sum' else found} of the others"
+        )

@@ -1,0 +1,1 @@
+"""Certified arithmetic, digits, quantiles, roots and streaming sums. It knows no trees."""

@@ -1,0 +1,1 @@
+"""Is this a covariance matrix? The allowance, the factorisation and the witness."""
