@@ -8,20 +8,31 @@ import math
 import sys
 import warnings
 from contextlib import suppress
-from fractions import Fraction
+from unittest.mock import patch
 
 import atheris
 
 with atheris.instrument_imports(include=["treebound_cli"]):
-    from treebound_cli.inputs.source import Source
-
-    from treebound_cli.core import covariance, validity
-    from treebound_cli.inputs import expression, fast, grid, matrix, predictions, ranges, typed  # noqa: F401
+    from treebound_cli.commands.forests import reading
+    from treebound_cli.commands.shared.files import FileOptions, read_matrix
+    from treebound_cli.core.variance import variance
+    from treebound_cli.inputs import expression, matrix, ranges, typed  # noqa: F401
+    from treebound_cli.inputs import table as tables
+    from treebound_cli.inputs.formats import arrays, plain, workbook  # noqa: F401
+    from treebound_cli.inputs.trees import Choices
     from treebound_cli.numerics.digits import decimal_text
+    from treebound_cli.numerics.values import FunctionOfB
     from treebound_cli.refusal import Refusal
+    from treebound_cli.validity import precision, witness  # noqa: F401
 
-# The app turns an overflow of doubles into a refusal too.
-REFUSALS = (Refusal, OverflowError)
+CHOICES = [
+    Choices(),
+    Choices(transpose=True),
+    Choices(rows_are_points=True, transpose=False, oob=True),
+    Choices(rows_are_points=True, transpose=False, classes=True),
+    Choices(rows_are_points=True, truth="y", columns=["*"]),
+    Choices(transpose=True, group="y", ignore=["1"]),
+]
 
 
 def expressions(data):
@@ -30,28 +41,26 @@ def expressions(data):
         value = expression.number_or_function(text)
         decimal_text(value.at(3) if isinstance(value, FunctionOfB) else value)
     with suppress(Refusal):
-        ranges.expand(text) if ".." in text else typed.from_text(text)
+        decimal_text(expression.answer(text))
+    with suppress(Refusal):
+        ranges.expand(text) if ".." in text else typed.matrix(text)
 
 
-def tables(data):
-    def grid_of(is_matrix):
-        return grid.read(Source(io.BytesIO(data)), grid.Hints(), is_matrix)
+def piped(data):
+    return patch("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
 
-    if not data:
-        return
-    with suppress(*REFUSALS):
-        given = matrix.read(grid_of(is_matrix=True))
-        validity.check(given)
-        ones = [Fraction(1)] * len(given.labels)
-        assert covariance.average(given.matrix, ones, None).variance >= 0
-    for transpose in (None, True):
-        with suppress(*REFUSALS):
-            choices = predictions.Choices(False, transpose, None, ())
-            moments = predictions.read(grid_of(is_matrix=False), choices).moments
-            assert 0 <= moments.variances.min() <= moments.variances.max() < math.inf
+
+def table(data):
+    with suppress(Refusal), piped(data):
+        assert variance(read_matrix(FileOptions(), "")).variance >= 0
+    # A short head lets small inputs reach the code for the rest of a large file.
+    for choices in (CHOICES[0], CHOICES[len(data) % len(CHOICES)]):
+        with suppress(Refusal), piped(data), patch.object(tables, "_HEAD_ROWS", 6):
+            moments = reading.read(FileOptions(), choices, None).forest.moments
+            assert not moments or 0 <= moments.variances.min() <= moments.variances.max() < math.inf
 
 
 if __name__ == "__main__":
     warnings.simplefilter("error", RuntimeWarning)
-    atheris.Setup(sys.argv[1:], {"expression": expressions, "table": tables}[sys.argv[1]])
+    atheris.Setup(sys.argv[1:], {"expression": expressions, "table": table}[sys.argv[1]])
     atheris.Fuzz()

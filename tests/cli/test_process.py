@@ -13,6 +13,7 @@ from tests.terminal import Terminal
 from treebound_cli import __version__
 
 HEAVY = {"numpy", "rich", "flint", "plotext", "matplotlib", "python_calamine", "scipy", "pandas"}
+HEAVY |= {"arro3", "shtab", "pylatexenc", "multiprocessing"}
 LIKE = "exchangeable -v 4 -c 3 -B 4"
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /dev/full or limits")
 
@@ -29,6 +30,11 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /de
         ("variance pd.xlsx --value", {"python_calamine"}),
         ("count-trees -J 10 -K 4 -q 2", {"rich", "flint"}),
         ("hoeffding -N 9 -n 99 --json", {"flint"}),
+        ("pac -N 9 -n 99 --json", {"flint"}),
+        ("vote -B 9 -p 0.1 -r 0.1 --json", {"flint"}),
+        ("variance pd_named.csv.gz --value", set()),
+        ("variance pd.parquet --value", {"numpy", "arro3"}),
+        ("variance --variances 1,1,1 --covariances -0.4 --value", set()),
         ("erm-gap -N 9 -n 99 --value", {"flint"}),
         ("rounding -J 10 -K 4 -n 1000 --value", {"flint"}),
         ("risk-bound -N 9 -n 99 --errors 3 --value", {"flint"}),
@@ -44,6 +50,16 @@ def test_only_what_is_needed_is_loaded(call, loaded):
 
 def test_version():
     assert shell("treebound --version") == (0, f"treebound {__version__}\n", "")
+
+
+def test_the_package_runs_as_a_module():
+    assert shell(f"python -m treebound_cli {LIKE} --value") == (0, "3.25\n", "")
+
+
+def test_a_slow_sweep_shows_progress_on_a_terminal():
+    call = "treebound hoeffding -J 9 -q 2 -K 1..1e5 -n 1e6 --digits 300 --value"
+    with Terminal(call.split()) as terminal:
+        assert "Calculating" in terminal.read_until("Calculating")
 
 
 def test_a_closed_pipe_is_silent():

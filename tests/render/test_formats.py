@@ -44,7 +44,9 @@ def test_every_format_shows_the_answer_and_the_assumptions(call, steps):
         plain = out.replace(r"\allowbreak ", "")
         assert (code, err) == (0, "")
         assert answer["text"].partition("e")[0] in plain
-        assert all(assumption["status"] in out for assumption in found["assumptions"])
+        for assumption in found["assumptions"]:
+            words = re.findall("[a-z]{4,}", f"{assumption['status']} {assumption['text']}")
+            assert re.search("(?s)" + ".{1,120}?".join(words), out), assumption
         assert ("Worked solution" in out) == bool(steps)
     rows = list(csv.DictReader(run(f"{call} {steps} -f csv").out.splitlines()))
     assert ("steps" in rows[0]) == bool(steps)
@@ -160,6 +162,31 @@ def test_a_console_without_unicode_gets_aligned_ascii(encoding):
     assert "~ " in out and "\\u2" not in out and r"\u6728" in out
     per_tree = [line for line in out.splitlines() if line.count("|") >= 5]
     assert len(per_tree) > len(LABELS) and len(set(map(len, per_tree))) == 1
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_an_answer_fits_80_columns_and_says_nothing_twice(call):
+    out = run(f"{call} --steps").out
+    assert max(len(line) for line in out.splitlines() if not re.search(r"\d{60}", line)) <= 80
+    assert re.search("│ Quantity +│ Formula +│ Value +│", out)
+    assert not re.search(r"sqrt|\*\*|\bdelta|epsilon", out)
+    sentences = [a["text"] for a in report(call)["assumptions"]] + report(call)["notes"]
+    assert len(set(sentences)) == len(sentences)
+
+
+def test_a_sweep_is_headed_by_symbols():
+    call = "exchangeable --sigma2 4 -r 0..1:0.25 -B 1..1000:x10"
+    assert max(map(len, run(call).out.splitlines())) <= 80
+    assert "| $\\rho$ | $B$ | Variance of the average |" in run(f"{call} -f markdown").out
+    assert r"\hline $\rho$ & $B$ &" in run(f"{call} -f latex").out
+
+
+def test_the_symbols_are_those_that_were_given():
+    assert "ρv + (1−ρ)v/B" in run("exchangeable -v 4 -r 0.75 -B 4").out
+    assert "ρσ² + (1−ρ)σ²/B" in run("exchangeable --sigma2 4 --rho 0.75 -B 4").out
+    assert "v/B + (B−1)c/B" in run("exchangeable -v 4 -c 3 -B 4").out
+    assert "√(ln(2|H|/δ)/2n)" in run("hoeffding -H 9 -n 99").out
+    assert "sqrt(ln(2*N/delta)/(2*n))" in run("hoeffding -N 9 -n 99", encoding="ascii").out
 
 
 def test_a_wide_sweep_fits_a_narrow_terminal():

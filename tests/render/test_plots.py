@@ -1,13 +1,18 @@
+import re
 from unittest.mock import patch
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.render.test_formats import LABELLED
 from tests.support import CALLS, as_csv, refusal, run
 
 WITH_A_PICTURE = [
-    call for call in CALLS if call.startswith(("variance", "exchangeable", "floor", "estimate"))
+    call
+    for call in CALLS
+    if call.startswith(("variance", "exchangeable", "floor", "estimate", "vote"))
 ]
 SWEEPS = [
     "exchangeable -v 4 -r 0..1:0.25 -B 1..1000:x2",
@@ -23,10 +28,14 @@ SWEEPS = [
 ]
 
 
+def frame(drawn):
+    return [m[1] for m in re.finditer(r"(?m)^[^│┤\n]*[│┤](.*)│$", drawn)]
+
+
 def picture(call, stdin=b""):
     """What follows the assumptions."""
     code, out, err = run(f"{call} --plot", stdin)
-    assert code == 0 and "\nassumed " in out, err
+    assert code == 0 and re.search("\n(assumed|omits) ", out), err
     return out.rpartition("\n\n")[2]
 
 
@@ -37,12 +46,79 @@ def test_a_terminal_plot_fits_and_shows_something(call, columns, monkeypatch):
     drawn = picture(call)
     assert max(map(len, drawn.splitlines())) <= columns
     assert "\x1b" not in drawn
-    inside = "".join(
-        line[line.index("\u2502") + 1 : -1]
-        for line in drawn.splitlines()
-        if line.count("\u2502") == 2
-    )
-    assert inside.strip()
+    rows = frame(drawn)
+    marks = [row for row in rows if row.strip()]
+    is_curve = "▄▄" in drawn or "**" in drawn
+    assert len(marks) >= (1 if is_curve else len(rows) // 2)
+    columns_marked = {i for row in rows for i, mark in enumerate(row) if mark != " "}
+    assert len(columns_marked) >= 0.9 * len(rows[0])  # from one end of the axis to the other
+
+
+def heights(drawn, marks):
+    """For each column of a plot that has one of the marks, its height from 0 to 1."""
+    rows = frame(drawn)
+    found = {
+        x: 1 - y / (len(rows) - 1)
+        for y, row in enumerate(rows)
+        for x, mark in enumerate(row)
+        if mark in marks
+    }
+    return np.array(sorted(found.items())).T / [[len(rows[0]) - 1], [1]]
+
+
+def test_a_curve_has_the_shape_of_its_formula():
+    drawn = picture("floor -v 4 -c 1")  # B from 1 to 100 on a log axis, and variance from 0 to 4
+    x, y = heights(drawn, "▖▗▘▝▀▄▚▞▌▐▙▛▜▟")
+    assert y == pytest.approx((1 + 3 / 100**x) / 4, abs=0.06)
+    assert heights(drawn, "-")[1] == pytest.approx(1 / 4, abs=0.04)
+    x, y = heights(drawn, ".")
+    assert y == pytest.approx(1 / 100**x, abs=0.07)
+    x, y = heights(picture("total-variance --variances 0 --between 0..9"), "▖▗▘▝▀▄▚▞▌▐▙▛▜▟")
+    assert y == pytest.approx(x, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("call", "parts"),
+    [
+        (
+            "sk_forest_test.csv --truth y --tolerance 1%",
+            "Mean squared error, by|Limit|Target|Now: 150",
+        ),
+        ("sk_forest_classes.csv --classes --truth y --target 1%", "Flip rate, by|Target|Now: 25"),
+        (
+            "sk_forest_test.csv --ignore y --inbag sk_forest_inbag.csv --target 400",
+            "Variance, by|Floor|Target|Now: 150|interval",
+        ),
+    ],
+)
+def test_a_forests_plot_has_its_title_limit_target_and_size(call, parts):
+    drawn = picture(f"estimate {call}")
+    assert [part for part in parts.split("|") if part not in drawn] == []
+
+
+def test_a_long_sweep_and_its_plot_fit_a_screen():
+    out = run("hoeffding -N 9 -n 10..5000 --plot").out
+    assert out.count("\n") < 50 and "│   10 │" in out and "│ 5000 │" in out
+
+
+@pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
+def test_a_file_that_embeds_or_edits_a_plot_is_kept(kind, tmp_path):
+    target = tmp_path / f"report.{kind}"
+    call = f"floor -v 4 -c 3 --save-plot {target}"
+    assert run(call).code == 0
+    plot = target.read_bytes()
+    for content in (b"Report" + plot, plot + b"notes", plot[:200] + b"edit" + plot[200:]):
+        target.write_bytes(content)
+        assert "exists" in refusal(call)
+        assert target.read_bytes() == content
+
+
+def test_a_sealed_picture_is_still_valid(tmp_path):
+    for kind in ("png", "svg"):
+        assert run(f"floor -v 4 -c 3 --save-plot {tmp_path}/plot.{kind}").code == 0
+    with Image.open(tmp_path / "plot.png") as image:
+        image.verify()
+    assert ElementTree.parse(tmp_path / "plot.svg").getroot().tag.endswith("svg")
 
 
 def test_variance_is_drawn_beside_its_floor_and_the_naive_curve():

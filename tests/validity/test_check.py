@@ -1,4 +1,6 @@
+import io
 import re
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -82,11 +84,15 @@ def test_the_verdict_agrees_with_the_eigenvalues_and_the_witness_is_true(seed):
     code, _, err = run("variance", as_csv(matrix))
     assert (code == 0) == (np.linalg.eigvalsh(matrix)[0] > 0)
     if code:
-        weights = np.zeros(5)
-        for sign, size, tree in re.findall(r"([-+:]) (?:([\d.e-]+)\*)?T(\d)", err):
-            weights[int(tree) - 1] = float(size or 1) * (-1 if sign == "-" else 1)
-        stated = float(re.search(r"variance (-\S+)", err)[1])
-        assert weights @ matrix @ weights == pytest.approx(stated, rel=1e-5)
+        assert_witness_is_true(err, matrix)
+
+
+def assert_witness_is_true(err, matrix):
+    weights = np.zeros(len(matrix))
+    for sign, size, tree in re.findall(r"([-+:]) (?:([\d.e-]+)\*)?T(\d)", err):
+        weights[int(tree) - 1] = float(size or 1) * (-1 if sign == "-" else 1)
+    stated = float(re.search(r"variance (-\S+)", err)[1])
+    assert weights @ matrix @ weights == pytest.approx(stated, rel=1e-5)
 
 
 def test_the_witness_uses_the_files_labels():
@@ -137,7 +143,49 @@ def test_exchangeable_form_allows_for_rounding():
     )
 
 
-def test_one_covariance_for_every_pair():
-    assert "semidefinite" in refusal("variance --variances 1,1,1 --covariances -0.51")
-    assert "semidefinite" in refusal("variance --variances 1,4 --covariances 2.1")
-    assert results("variance --variances 1,4 --covariances 2")["variance"] == 2.25
+@pytest.mark.parametrize("seed", range(60))
+def test_one_covariance_for_every_pair_agrees_with_the_eigenvalues(seed):
+    rng = np.random.default_rng(seed)
+    variances, c = rng.integers(1, 30, rng.integers(2, 7)), rng.integers(-8, 14)
+    matrix = np.diag(variances - c) + c
+    code, _, err = run(f"variance --variances {','.join(map(str, variances))} --covariances {c}")
+    assert (code == 0) == (np.linalg.eigvalsh(matrix)[0] > -1e-9)
+    if code:
+        assert_witness_is_true(err, matrix)
+
+
+def test_one_covariance_for_many_trees_never_builds_the_matrix():
+    call = f"variance --variances {','.join(['1'] * 20_000)} --covariances"
+    tracemalloc.start()
+    assert "10,002 trees in all" in refusal(f"{call} -0.0001")
+    assert "T1 - T2" in refusal(f"{call} 1.5")
+    assert "averaged over blocks" in run(f"{call} 0.5 --plot").out
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000**2 * 8 / 50
+
+
+@pytest.mark.parametrize(
+    ("text", "is_symmetric"),
+    [
+        ("4,1.1\n1.2,4", False),
+        ("4,1.00003\n1.00001,4", True),  # noise
+        ("4.00,1.25\n1.26,4.00", False),  # one unit, but 0.25% of the variances
+        ("40.00,1.25\n1.26,40.00", True),
+        ("40.00,1.25\n1.27,40.00", False),
+        ("4.00,1.254\n1.25,4.000", True),  # two precisions
+        ("4.00,1.256\n1.25,4.000", False),
+        ("4,1.5\n1,4", False),  # whole numbers this coarse are meant as they stand
+    ],
+)
+def test_two_entries_must_be_one_number_printed_twice(text, is_symmetric):
+    code, _, err = run("variance", text)
+    assert (code, "not symmetric" in err) == ((0, False) if is_symmetric else (2, True))
+
+
+def test_half_precision_has_a_wider_allowance():
+    matrix = singular(12, 3)
+    for kind, code in ((np.float16, 0), (float, 2)):
+        file = io.BytesIO()
+        np.save(file, (matrix / 7).astype(np.float16).astype(kind) * kind(2**-4))
+        assert run("variance", file.getvalue()).code == code

@@ -107,11 +107,13 @@ def check_not_keys(table: Table, found: Layout, free: list[int], choices: Choice
     if found.names or choices.classes or choices.are_counts:
         return
     wholes = {i: cells.wholes(column(i), table.notation) for i in (*free[:20], free[-1])}
-    ends = (
-        free[:2] if wholes[free[0]] and len(free) > 2 else free[:1]
-    )  # an index may have two levels
-    for i, alike in ((free[0], ends), (free[-1], [free[-1]])):
-        others = [numbers for j, numbers in wholes.items() if j not in alike]
+    first, second = (wholes[i] for i in (free[0], free[:2][-1]))
+    if first and second and len(free) > 2 and not any(wholes[i] for i in free[2:20]):
+        if len(set(zip(first, second, strict=True))) == len(first) >= 5:
+            cause = "columns 1 and 2, of whole numbers, could be an index of two levels"
+            raise Refusal(cause, "add --ignore 1 --ignore 2; if all are trees, give --columns '*'")
+    for i in (free[0], free[-1]):
+        others = [numbers for j, numbers in wholes.items() if j != i]
         if could_be_ids(wholes[i], others) and (i or table.has_index is None):
             fix = f"leave it out with --ignore {i + 1}; if all are trees, give --columns '*'"
             by_number = Refusal(f"column {i + 1}, of whole numbers, could be ids", fix)
