@@ -64,7 +64,7 @@ def test_twenty_thousand_trees():
     found = results(f"variance --variances {ones} --covariances 0.5")
     assert found["variance"] == Fraction(1, 2) + Fraction(1, 40_000)
     assert "20,000" in refusal(f"variance --variances {ones},1 --covariances 0.5")
-    rows = ["".join(f"{(i * j) % 7 + 2}," for j in range(20_000)) for i in (1, 2, 3)]
+    rows = ["".join(f"{(i * j) % 7 + 2.5}," for j in range(20_000)) for i in (1, 2, 3)]
     assert results("estimate --rows reruns", "\n".join(rows))["trees"] == 20_000
     for command in ("estimate --rows reruns", "variance"):
         assert "limit is 20,000" in refusal(command, "5\n".join([*rows, ""]))

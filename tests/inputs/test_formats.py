@@ -123,5 +123,6 @@ def test_all_that_is_skipped_is_reported():
         a["text"] for a in report("variance", text)["assumptions"] if a["id"] == "reading"
     )
     assert reading.endswith(
-        "skipped as a title: line 1; skipped as a comment: line 2, 4, 5; skipped as a footnote: line 7"
+        "skipped as a title: line 1; skipped as a comment: line 2, 4, 5; skipped as a "
+        "footnote: line 7"
     )

@@ -72,11 +72,12 @@ def on_cores(cores, call, start_method="fork"):
 def test_the_number_of_cores_changes_nothing(name, tmp_path):
     call, text = FILES[name]
     (tmp_path / "table").write_bytes(text.encode())
-    expected = run(f"{call} --json", text)
+    expected = run(f"{call} - --json", text)
     assert expected.code == (2 if name in ("a fault", "a cut") else 0), expected.err
     assert name != "a fault" or "line 901, column 2" in expected.err
     for cores, start_method in ((1, "fork"), (2, "fork"), (5, "fork"), (2, "spawn")):
-        assert on_cores(cores, f"{call} {tmp_path}/table", start_method) == expected
+        found = on_cores(cores, f"{call} {tmp_path}/table", start_method)
+        assert found._replace(out=found.out.replace(f"{tmp_path}/table", "-")) == expected
 
 
 SLOW_PARENT = """

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from treebound_cli.inputs import expression
 from treebound_cli.numerics.digits import Side, round_to
@@ -84,14 +84,18 @@ def _same(first: Value, second: Value) -> bool:
     return first == second if isinstance(first, int) else _close(first, second)
 
 
+def _is_just_below(value: Any, whole: int) -> bool:
+    return bool(whole - 1 < value < whole)
+
+
 def _hint(typed: _Typed, truth: Value | None, result: Result) -> str:
     """What can be said of an answer that is none of the usual mistakes."""
     if truth is None:
         return "There is no answer to give."
-    if isinstance(truth, int) and isinstance(typed.value, Fraction) and 0 < truth - typed.value < 1:
+    if isinstance(truth, int) and _is_just_below(typed.value, truth):
         return "The answer is a whole number: round up."
     for quantity, value in result.figures():
-        if _matches(typed, value):
+        if quantity.formula and _matches(typed, value):
             return f'That is the figure "{quantity.label}", but the question asks for another.'
     return "It matches no usual mistake. Compare it with the worked solution (--steps)."
 

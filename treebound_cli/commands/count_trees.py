@@ -22,7 +22,7 @@ _ASSUMPTIONS = [
 ]
 _OTHERS = [
     Quantity("log_count", "Natural logarithm", "", "log(N)"),
-    Quantity("digits", "Digits"),
+    Quantity("digits", "Digits in the count"),
     Quantity("shapes", "Shapes alone (J = q = 1)"),
 ]
 _TOO_LONG = f"The count is past the limit of {limits.COUNT_DIGITS:,} digits for writing it out."
@@ -32,7 +32,8 @@ def _mistakes(found: core.Counted, exactly: bool) -> list[Mistake]:
     return [
         Mistake(
             "shapes-only",
-            "That counts shapes alone. Each split also chooses one of J rules, and each leaf one of q labels.",
+            "That counts shapes alone. Each split also chooses one of J rules, and each leaf one "
+            "of q labels.",
             [found.shapes],
         ),
         Mistake(
@@ -47,7 +48,8 @@ def _mistakes(found: core.Counted, exactly: bool) -> list[Mistake]:
         ),
         Mistake(
             "catalan-index",
-            "That uses the Catalan number C_m. A tree with m leaves has m − 1 splits, so it has C_(m−1) shapes.",
+            "That uses the Catalan number C_m. A tree with m leaves has m − 1 splits, so it has "
+            "C_(m−1) shapes.",
             [core.with_next_catalan(found.trees, exactly)],
         ),
     ]

@@ -77,9 +77,10 @@ def erm_gap(
         bounds.bound("risk_upper", "Fitted tree's risk", "", "R(g_star) + gap"),
     ]
     chain = Step(
-        "The fitted tree does best on the sample, and each training risk is within ε",
+        "The fitted tree ĝ matches the best tree g* on the sample, and each is within ε",
         "",
-        f"R(g_hat) <= R[n](g_hat) + epsilon <= R[n](g_star) + epsilon{eta} <= R(g_star) + 2*epsilon{eta}",
+        f"R(g_hat) <= R[n](g_hat) + epsilon <= R[n](g_star) + epsilon{eta} <= R(g_star) + "
+        f"2*epsilon{eta}",
     )
     of_epsilon = Result(
         found,
@@ -106,7 +107,7 @@ def erm_gap(
     quantities = [
         total,
         uniform,
-        bounds.bound("gap_sharp", "Sharper gap", "", sharp),
+        bounds.bound("gap_sharp", "Gap, by a sharper proof", "", sharp),
         quantities[-1],
         bounds.BRACKETS,
     ]

@@ -29,14 +29,11 @@ _FLOOR = Quantity("floor", "Floor as trees are added", "", "c")
 def _possible(found: core.Average) -> Assumption:
     trees, v = counted(found.trees, "tree"), found.tree_variance
     if found.model.is_correlation:
-        given, least, most = (
-            f"ρ = {short_text(found.correlation or 0)}",
-            str(Fraction(found.min_correlation)),
-            "1",
-        )
+        given = f"ρ = {short_text(found.correlation or 0)}"
+        least, most = str(found.min_correlation), "1"
     else:
-        least = "−v" if found.min_covariance is None else short_text(found.min_covariance)
         given, most = f"c = {short_text(found.covariance)}", short_text(v)
+        least = f"-{most}" if found.min_covariance is None else short_text(found.min_covariance)
     text = f"{given} is possible for {trees} (from {least} to {most})"
     return Assumption(
         "possible-covariance", "checked", text, "the dependence is possible in every row"

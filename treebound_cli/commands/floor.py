@@ -18,7 +18,7 @@ _IGNORED = (
     "average, however many trees it has, and only the rest of v is divided by B."
 )
 _ROUNDED_DOWN = "That rounds down, which leaves the variance just above the target. Round up."
-_SD = Quantity("sd", "Its standard deviation", "", "sqrt(floor)")
+_SD = Quantity("sd", "Floor as a standard deviation", "", "sqrt(floor)")
 _NO_FLOOR = Mistake("ignored-covariance", _IGNORED, ["0"])
 
 
@@ -27,10 +27,12 @@ def _rate(found: core.Floor) -> str:
     if not coefficient:
         return "The variance is the same for every B."
     rate = "B" if power == -1 else f"B^{abs(power)}"
+    size = short_text(abs(coefficient))
+    excess = f"{size}/{rate}" if size.isdigit() else f"({size})/{rate}"
+    start = f"{short_text(found.floor)} {'+' if coefficient > 0 else '−'} " if found.floor else ""
     return (
         f"The floor is approached at rate 1/{rate}: for large B the variance is about "
-        f"{short_text(found.floor or 0)} {'+' if coefficient > 0 else '−'} "
-        f"({short_text(abs(coefficient))})/{rate}."
+        f"{start}{excess}."
     )
 
 
@@ -63,7 +65,10 @@ def _of_functions(found: core.Floor, given: TreeOptions, variance: str) -> Resul
 def _why_not(found: core.Floor) -> str:
     if found.max_trees is None:
         floor = "" if found.floor is None else f" {short_text(found.floor)}"
-        return f"unreachable, as the variance never gets {'below' if found.correlation == 1 else 'down to'} its floor{floor}"
+        return (
+            "unreachable, as the variance never gets "
+            f"{'below' if found.correlation == 1 else 'down to'} its floor{floor}"
+        )
     most = (
         f"a fixed negative covariance is possible for at most {short_text(found.max_trees)} trees"
     )

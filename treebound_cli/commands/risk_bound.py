@@ -28,13 +28,16 @@ _ZERO_ONE = Assumption("zero-one-loss", "assumed", "each observation is right or
 _BY_SIZE = Assumption(
     "fitted-leaves",
     "assumed",
-    "--fitted-leaves was decided on beforehand: the better of the bounds with and without it is not covered",
+    "--fitted-leaves was decided on beforehand: the better of the bounds with and without it "
+    "is not covered",
 )
 _SHIFT = Assumption("distribution-shift", "omits", "data from any other distribution")
 _TITLES = {
     "risk_upper_hoeffding": "Hoeffding's inequality, with a union bound",
-    "risk_upper_kl": "The relative-entropy form is never worse",
-    "risk_upper_binomial": "Under the 0-1 loss the number of errors is binomial",
+    "risk_upper_kl": (
+        "The relative entropy kl(r‖p) = r ln(r/p) + (1−r) ln((1−r)/(1−p)) is never worse"
+    ),
+    "risk_upper_binomial": "Under the 0-1 loss the number of errors is binomial, which is tightest",
 }
 
 
@@ -50,7 +53,10 @@ class Training(NamedTuple):
 def _loss(training: Training) -> Assumption:
     if training.span is None:
         return bounds.loss_range(Fraction(1)) if training.errors is None else _ZERO_ONE
-    text = "every possible response and prediction lies in one interval of width {}, fixed beforehand: the sample's own range does not qualify"
+    text = (
+        "every possible response and prediction lies in one interval of width {}, fixed "
+        "beforehand: the sample's own range does not qualify"
+    )
     return Assumption("span", "assumed", text.format(short_text(training.span)), text.format("W"))
 
 
@@ -135,7 +141,7 @@ def risk_bound(
     return Result(
         found,
         "risk_upper",
-        f"If the tree never saw these data, its true {risk} is at most"
+        f"If the tree never saw these data, the most that its true {risk} can be"
         if held_out
         else f"Most that the tree's true {risk} can be",
         [

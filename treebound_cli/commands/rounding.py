@@ -38,7 +38,7 @@ _BEST_STEPS = [
     _BEST_SPACING.step("Its spacing"),
 ]
 _BOUND = bounds.bound("bound", "Bound", "bound", "epsilon + 2*h")
-_SHARP = bounds.bound("bound_sharp", "Sharper bound", "", "epsilon + 1/(4*(q - 1)**2)")
+_SHARP = bounds.bound("bound_sharp", "Bound, rounding at random", "", "epsilon + 1/(4*(q - 1)**2)")
 _BEST_SHARP = [
     Quantity("grid_points_sharp", "Best grid for the sharper", "q_prime"),
     _SHARP._replace(formula="epsilon(q_prime) + 1/(4*(q_prime - 1)**2)"),
@@ -101,7 +101,10 @@ def rounding(
             _BOUND.step("Add the cost of rounding"),
         ],
         mistakes=lambda: [Mistake("one-h", _ONE_H, ["epsilon + h"])],
-        if_vacuous="Test the tree on held-out data instead: treebound risk-bound -N 1 -n SIZE --mse E --span 1",
+        if_vacuous=(
+            "Test the tree on held-out data instead: treebound risk-bound -N 1 -n SIZE "
+            "--mse E --span 1"
+        ),
         defaults=bounds.defaults(chance, deviation.delta),
         traces=("bound", "bound_sharp"),
     )

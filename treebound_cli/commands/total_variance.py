@@ -31,17 +31,20 @@ _EQUAL = Assumption("equal-probabilities", "assumed", "the data sets are equally
 _DISTRIBUTION = Assumption(
     "distribution",
     "assumed",
-    "the data sets listed are all that can occur: a distribution, not a sample, so there is no n − 1",
+    "the data sets listed are all that can occur: a distribution, not a sample, so "
+    "there is no n − 1",
 )
 _MISTAKES = [
     Mistake(
         "within-only",
-        "That is the trees' randomisation alone. The mean also moves from one data set to the next, so add its variance.",
+        "That is the trees' randomisation alone. The mean also moves from one data set to the "
+        "next, so add its variance.",
         [_WITHIN],
     ),
     Mistake(
         "between-only",
-        "That is the variation between data sets alone. The forest also varies on each data set, so add its mean variance.",
+        "That is the variation between data sets alone. The forest also varies on each data set, "
+        "so add its mean variance.",
         [_BETWEEN],
     ),
 ]

@@ -95,7 +95,8 @@ def _notes(found: core.Average, is_scaled: bool) -> list[str]:
     notes = files.matrix_notes(found.matrix)
     if found.as_printed < 0:
         notes.append(
-            f"As printed, the entries give {short_text(found.as_printed)}; a variance is at least 0."
+            f"As printed, the entries give {short_text(found.as_printed)}; a variance "
+            "is at least 0."
         )
     if found.has_unit_diagonal and found.trees > 1 and not is_scaled:
         notes.append("The diagonal is all ones. If these are correlations, add --sd.")
@@ -149,7 +150,8 @@ def variance(
     return Result(
         found,
         "variance",
-        f"Variance of the {'weighted ' if weights else ''}average of {counted(found.trees, 'tree')}",
+        f"Variance of the {'weighted ' if weights else ''}average of "
+        f"{counted(found.trees, 'tree')}",
         quantities,
         {_WEIGHTED_OWN: found.independent_variance, _WEIGHTED_CROSS: found.covariance_contribution},
         assumptions=lambda: [

@@ -15,10 +15,11 @@ _TREES = number("--trees -B", "B", VOTERS, "The number of classifiers that vote.
 _ERROR_RATE = number("--error-rate -p", "p", PROPORTION, "The chance that each one is wrong.")
 _RHO = number("--correlation -r --rho", "rho", PROPORTION, "Between two errors; 0 by default.")
 _MAJORITY, _TIE = "P(X > B/2)", "P(X == B/2)"
+_WRITTEN_OUT = 7  # voters
 _OTHERS = [
     Quantity("tie", "Chance of a tie", _TIE),
     Quantity("floor", "Limit as voters are added"),
-    Quantity("error_upper", "With no model, at most", "", "V/(V + (1/2 - p)**2)", "upper"),
+    Quantity("error_upper", "At most, from p and ρ alone", "", "V/(V + (1/2 - p)**2)", "upper"),
     Quantity("share_variance", "Variance of the share wrong", "V", "p*(1 - p)*(rho + (1 - rho)/B)"),
 ]
 _COIN = Assumption("ties", "assumed", "a tie is settled by a coin")
@@ -30,13 +31,19 @@ _TWO_CLASSES = Assumption(
 def _model(correlation: Fraction | None) -> Assumption:
     general = "the number wrong, X, is beta-binomial (binomial for ρ = 0): p and ρ do not decide it"
     if correlation:
-        text = f"the number wrong, X, is beta-binomial: p and ρ = {short_text(correlation)} alone do not decide it"
+        text = (
+            f"the number wrong, X, is beta-binomial: p and ρ = {short_text(correlation)} alone do "
+            "not decide it"
+        )
     else:
-        text = f"the errors are independent ({'the default ' if correlation is None else ''}ρ = 0), so the number wrong, X, is binomial"
+        text = (
+            f"the errors are independent ({'the default ' if correlation is None else ''}ρ = 0), "
+            "so the number wrong, X, is binomial"
+        )
     return Assumption("vote-model", "assumed", text, general)
 
 
-def _steps(found: core.Vote, correlation: Fraction, error: Quantity) -> list[Step]:
+def _steps(found: core.Vote, trees: int, correlation: Fraction, error: Quantity) -> list[Step]:
     if found.alpha is not None:
         steps = [
             Step(
@@ -61,9 +68,13 @@ def _steps(found: core.Vote, correlation: Fraction, error: Quantity) -> list[Ste
                 "P(X == k) == binom(B, k)*p**k*(1 - p)**(B - k)",
             )
         ]
+    title, terms = "Add up these chances for every k above B/2", ""
+    if not correlation and trees <= _WRITTEN_OUT:
+        wrong = (k for k in range(trees + 1) if k > Fraction(trees, 2))
+        terms = " + ".join(f"binom(B, {k})*p**{k}*(1 - p)**(B - {k})" for k in wrong)
+    above = Step(title, _MAJORITY, terms)
     if found.tie is None:
-        return [*steps, error.step("Add up these chances for every k above B/2")]
-    above = Step("Add up these chances for every k above B/2", _MAJORITY)
+        return [*steps, above._replace(name="E") if terms else error.step(title)]
     return [*steps, above, error.step("A coin loses half of the ties")]
 
 
@@ -80,7 +91,8 @@ def vote(
       treebound vote -B 101 -p 0.3 -r 0..0.5:0.1
       treebound vote -B 5 -p 0.1 -r 0.2 --check 0.048
 
-    For classifiers that are right 70% of the time, give -p 30%.
+    For classifiers that are right 70% of the time, give -p 30%. To find how many are enough,
+    sweep B: -B 1..99:2.
     """
     rho = correlation or Fraction(0)
 
@@ -102,11 +114,12 @@ def vote(
             _model(correlation),
             *([] if found.tie is None else [_COIN]),
         ],
-        steps=lambda: _steps(found, rho, error),
+        steps=lambda: _steps(found, trees or 0, rho, error),
         mistakes=lambda: [
             Mistake(
                 "ignored-covariance",
-                "That treats the errors as independent. Correlated voters are wrong together more often.",
+                "That treats the errors as independent. Correlated voters are wrong "
+                "together more often.",
                 [at(trees, Fraction(0)).error],
             ),
             Mistake(

@@ -35,7 +35,8 @@ def tolerated(name: str, gap: Number, max_loss: Fraction) -> Fraction:
     """A gap in risk that is worth asking for: 5 is more likely to mean 5%."""
     if (value := POSITIVE(name, gap)) >= max_loss:
         raise Refusal(
-            f"{flag(name)} {short_text(value)} is the loss's whole range or more, so it says nothing",
+            f"{flag(name)} {short_text(value)} is the loss's whole range or more, so it "
+            "says nothing",
             f"give less than {short_text(max_loss)}: type five percent as 5% or 0.05",
         )
     return value

@@ -72,7 +72,7 @@ def erm_gap(
     if gap is None:
         deviation = deviation.with_least_epsilon(n := SIZE("samples", samples or 0))
     elif (wanted := (tolerated("gap", gap, top) - eta) / 2) <= 0:
-        return Gap(deviation)
+        return Gap(deviation.of(deviation.trees.bracketings()[0]))
     else:
         deviation = deviation.with_least_samples(wanted)
         n = needed = math.ceil(unrounded := deviation.samples(wanted))

@@ -27,6 +27,7 @@ class Forest:
     votes: sums.Modes | None  # of classes
     truth: Doubles | None
     products: Doubles | None  # T̃ᵀT̃, for the in-bag floor
+    has_unmatched_classes: bool  # one is voted but never true, and another true but never voted
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,13 @@ class Bags:
 def gather(blocks: Iterable[Rows], classes: bool, oob: bool, has_inbag: bool) -> Forest:
     used, truths, gram = [], [], None
     parts: list[Any] = []
+    voted: set[float] = set()
     for block, truth in blocks:
         if (trees := block.shape[1]) < 2:
-            raise Refusal("one tree shows no variation between trees", "give at least two trees")
+            raise Refusal(
+                "one tree shows no variation between trees",
+                "give two or more; a single column is one forest without --no-transpose",
+            )
         if has_inbag and trees > limits.INBAG_TREES:
             cause = (
                 f"there are {trees:,} trees, and the limit with --inbag is {limits.INBAG_TREES:,}"
@@ -57,6 +62,7 @@ def gather(blocks: Iterable[Rows], classes: bool, oob: bool, has_inbag: bool) ->
             truths.append(truth)
         if classes:
             parts.append(sums.modes(block, truth))
+            voted.update(() if truth is None else sums.distinct(block))
             continue
         moments, centred = sums.moments(block, oob)
         parts.append(moments)
@@ -65,6 +71,10 @@ def gather(blocks: Iterable[Rows], classes: bool, oob: bool, has_inbag: bool) ->
             gram.add(centred)
     if not any(rows.any() for rows in used):
         raise Refusal("no row has two predictions", "grow more trees")
+    true = sums.distinct(np.concatenate(truths)) if voted else set()
+    if voted.isdisjoint(true) and len(voted | true) > 2:
+        cause = "no vote is ever a true label, so the votes and the truth use different codes"
+        raise Refusal(cause, "write both alike; in scikit-learn, map votes with forest.classes_")
     columns = list(map(np.concatenate, zip(*parts, strict=True)))
     return Forest(
         trees,
@@ -73,6 +83,7 @@ def gather(blocks: Iterable[Rows], classes: bool, oob: bool, has_inbag: bool) ->
         sums.Modes(*columns) if classes else None,
         np.concatenate(truths) if truths else None,
         gram.centred() if gram else None,
+        bool(voted - true and true - voted),
     )
 
 
@@ -95,7 +106,9 @@ def gather_bags(blocks: Iterable[Doubles], trees: int) -> Bags:
         absences.add(is_absent := counts == 0)
         rows, total, absent = rows + len(counts), total + counts.sum(), absent + is_absent.sum()
         most = max(most, counts.max())
-    cells = rows * trees
+    if total > 2 * (cells := rows * trees) and most >= rows - 1:
+        cause = "the in-bag table holds row numbers, not counts: each tree draws far too many rows"
+        raise Refusal(cause, "count them: numpy.bincount(drawn, minlength=n) for each tree")
     return Bags(draws.centred(), absences.centred(), rows, total / cells, absent / cells, most > 1)
 
 

@@ -32,7 +32,8 @@ def question(
         rows = "points"
     if rows not in ("datasets", "reruns", "points"):
         raise Refusal(
-            "--rows is missing. What a row is decides the answer, and the numbers cannot reveal it",
+            f"--rows is {'unknown' if rows else 'missing'}. What a row is decides the answer, and "
+            "the numbers cannot reveal it",
             "say --rows points if the rows are test points of one forest (--truth, --classes, "
             "--inbag and --oob imply it); --rows datasets if each is a forest fitted to another "
             "training set; or --rows reruns if each is a new seed on the same data (both at one x)",

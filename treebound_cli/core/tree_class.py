@@ -114,11 +114,13 @@ def tree_class(given: ClassKeywords, needs_size: bool = True) -> TreeClass:
     if needs_size and leaves is None and depth is None:
         raise Refusal("the size of the trees is missing", "give --leaves K or --depth D: -K 4")
     if not (rules or features) or not labels:
+        splits = (
+            "-J for fixed rules, --levels for factors or, in a bound, --features for thresholds"
+        )
         raise Refusal(
             f"{'--labels' if rules or features else '--rules'} must be given: shapes alone bound "
             "nothing, because one shape is a different predictor for every choice of splits and "
             "leaf labels",
-            "give -q, the number of leaf labels, and the splits: -J for fixed rules, --levels for "
-            "factors or, in a bound, --features for thresholds taken from the data",
+            "give -q, the number of leaf labels" + ("" if rules or features else f", and {splits}"),
         )
     return TreeClass(None, leaves, depth, rules, features or 0, labels)

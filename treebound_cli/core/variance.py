@@ -76,7 +76,8 @@ def variance(
     if matrix is not None:
         refuse_given("with a matrix", variances=variances, covariances=covariances)
     elif variances is None:
-        raise Refusal("--variances is missing", "give it with --covariances, or give a matrix")
+        fix = "give it with --covariances, or give a matrix; --sd needs a matrix of correlations"
+        raise Refusal("--variances is missing", fix)
     else:
         others = ANY.each("covariances", () if covariances is None else covariances)
         matrix = from_lists(NOT_NEGATIVE.each("variances", variances), others)

@@ -8,12 +8,14 @@ from treebound_cli.refusal import Refusal, quoted
 
 LOOK = 60  # cells of a row that are enough to tell what it is
 _POWER_OF_TEN = r"(?:10\s*(?:\^|\*\*|[⁻⁰¹²³⁴-⁹])|1(?:\.0*)?e[-+]?\d|1[,. ]?00+\b|10\b|0\.0*1\b)"
+_TIMES = r"(?<![\w)])(?<!\d )x|[×*·]|(?<!\d)/|\\times|\\cdot|\btimes|\bunits?(?: of|:)"
 _SCALE = re.compile(
-    rf"(?:(?<![\w)])(?<!\d )x|[×*·]|(?<!\d)/|\\times|\\cdot|\btimes|\bunits?(?: of|:)|\bin(?= 1(?:0\^|e)))"
-    rf"\s*[($]?{_POWER_OF_TEN}(?![-/:]\d)"
-    rf"|^[#\s(\[]*(?:10\s*\^.*|1(?:\.0*)?e[-+]?\d+[\s)\]]*|[-+./\de]+(?:\s*[×*]|\s+x)\s*)$"
+    rf"(?:{_TIMES}|\bin(?= 1(?:0\^|e)))\s*[($]?{_POWER_OF_TEN}(?![-/:]\d)"
+    r"|\bx\s*(?:10\s*\^|1e)"
+    r"|^[#\s(\[]*(?:10\s*\^.*|1(?:\.0*)?e[-+]?\d+[\s)\]]*|[-+./\de]+(?:\s*[×*]|\s+x)\s*)$"
     r"|\(10\s*(?:\^|[⁻⁰¹²³⁴-⁹])|\(1e[-+]?\d+\)|\b(?:in|of) (?:thousand|million|hundred|percent)"
-    r"|\b(?:scaled|multipl\w+|divided?)\b.{0,30}\bby\b|\bscal(?:e|ing)(?: factor)?(?: is|\s*[=:,;])?\s*\d",
+    r"|\b(?:scaled|multipl\w+|divided?)\b.{0,30}\bby\b"
+    r"|\bscal(?:e|ing)(?: factor)?(?: is|\s*[=:,;])?\s*\d",
     re.IGNORECASE,
 )
 

@@ -13,22 +13,22 @@ from treebound_cli.refusal import Refusal
 
 _BLOCK_CELLS, _SLAB_CELLS, _HELD_IN_MEMORY = 1 << 14, 1 << 20, 1 << 24
 _FOR_TEXT = "correct it, or leave its column out with --ignore; for class labels add --classes"
+_FOR_GAPS = ". If empty cells are the trees that trained on the row, add --oob"
 
 
-def missing(place: str, cell: str, table: Table) -> Refusal:
-    refusal = cells.bad_cell(place, cell, table.notation, _FOR_TEXT)
-    oob = (
-        ". If empty cells are the trees that trained on the row, add --oob"
-        if cell in cells.MISSING
-        else ""
-    )
-    return Refusal(refusal.cause, refusal.fix + oob)
+def _bad_cell(line: int, column: int, cell: str, table: Table, plan: Plan) -> Refusal:
+    refusal = cells.bad_cell(table.place(line, column), cell, table.notation, _FOR_TEXT)
+    could_be_out_of_bag = cell in cells.MISSING and not plan.has_gaps and column != plan.truth
+    return Refusal(refusal.cause, refusal.fix + _FOR_GAPS) if could_be_out_of_bag else refusal
 
 
 def _from_rows(rows: list[Row], table: Table, plan: Plan) -> Block:
     for row in rows:
         if len(row.cells) > plan.width:
-            cause = f"{table.place(row.line, plan.width)}: there is a value too many; the table has {plan.width} columns"
+            cause = (
+                f"{table.place(row.line, plan.width)}: there is a value too many for "
+                f"{plan.width} columns"
+            )
             raise Refusal(
                 cause, "give every row the same columns; for decimal commas add --decimal comma"
             )
@@ -52,7 +52,7 @@ def _from_rows(rows: list[Row], table: Table, plan: Plan) -> Block:
     values = body.doubles(flat, table, plan.has_gaps)
     if len(values) < len(flat):
         position, column = divmod(len(values), len(plan.numeric))
-        raise missing(table.place(lines[position], plan.numeric[column]), flat[len(values)], table)
+        raise _bad_cell(lines[position], plan.numeric[column], flat[len(values)], table, plan)
     return Block(lines, np.frombuffer(values).reshape(len(rows), -1), texts)
 
 
@@ -62,14 +62,9 @@ def _numbered(block: Block, table: Table, plan: Plan, known: dict[str | float, i
     def code(label: str) -> float:
         if number := table.notation.number(label):
             return known.setdefault(cells.to_float(number), len(known))
-        is_class = cells.is_label(label) or label.lower() in ("none", "null", "missing", "-")
-        return (
-            known.setdefault(label, len(known))
-            if is_class
-            else np.nan
-            if plan.has_gaps and label in cells.MISSING
-            else np.inf
-        )
+        if cells.is_label(label) or label.lower() in ("none", "null", "missing", "-"):
+            return known.setdefault(label, len(known))
+        return np.nan if plan.has_gaps and label in cells.MISSING else np.inf
 
     places = block.values.astype(np.intp)
     used = np.bincount(places.ravel(), minlength=len(block.classes))
@@ -78,11 +73,8 @@ def _numbered(block: Block, table: Table, plan: Plan, known: dict[str | float, i
     )
     if np.isinf(codes).any():
         row, column = np.argwhere(np.isinf(codes[places]))[0]
-        raise missing(
-            table.place(block.lines[row], plan.numeric[column]),
-            block.classes[places[row, column]],
-            table,
-        )
+        cell = block.classes[places[row, column]]
+        raise _bad_cell(block.lines[row], plan.numeric[column], cell, table, plan)
     return block._replace(values=codes[places])
 
 

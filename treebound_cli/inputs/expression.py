@@ -44,9 +44,11 @@ class _Parser:
                 "type 10000 or 10_000 for ten thousand, and 0.05 with a decimal point; to try "
                 "several values, repeat the option or give a range such as 1..20",
             )
+        functions = "; the functions are sqrt(), ln(), log() and exp()" if self.is_answer else ""
         if token in ("B", "(") or (self.is_answer and token in _FUNCTIONS):
-            return Refusal(f"an operator is missing before {token}", "write a product with *")
-        return Refusal(f"{quoted(token)} does not belong in a number", _SYNTAX)
+            fix = f"write a product with *{functions}"
+            return Refusal(f"an operator is missing before {token}", fix)
+        return Refusal(f"{quoted(token)} does not belong in a number", _SYNTAX + functions)
 
     def sum(self, depth: int) -> None:
         self.product(depth)

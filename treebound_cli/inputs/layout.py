@@ -16,7 +16,7 @@ from treebound_cli.inputs.table import SPACES, Row, Table
 from treebound_cli.refusal import Refusal, quoted
 
 _NO_NAME = re.compile(r"|Unnamed: 0|\.\.\.1")  # as pandas and readr write an empty corner
-_VOTES = {"0", "1", "0.0", "1.0"}
+VOTES = {"0", "1", "0.0", "1.0"}
 
 
 class Expected(NamedTuple):
@@ -117,13 +117,15 @@ def _numbers_name_predictions(table: Table, rows: list[Row], has_gaps: bool) -> 
     if not corner and (has_gaps or has_text_index or counts(firsts)):
         return has_text_index or counts(firsts) or (counts(first[1:]) and len(first) > 3)
     if counts(numbers) and (len(numbers) > 1 or len(first) == 1 or not corner):
-        are_votes = len(numbers) == 2 and all(_VOTES.issuperset(row.cells[-2:]) for row in rows)
+        are_votes = len(numbers) == 2 and all(VOTES.issuperset(row.cells[-2:]) for row in rows)
         has_corner = not corner or (len(numbers) < len(first) and not has_text_index)
         if has_corner or (len(numbers) > 1 and firsts and not are_votes):
             return True
     elif corner and not is_label(corner):
         top, *others = (cells.wholes(row.cells[:LOOK], table.notation) for row in rows[:LOOK])
-        if len(others) < 2 or not could_be_ids(top, others):
+        # pandas names every column of concatenated frames 0, and writes a prediction as 0.0.
+        are_zeros = set(first) == {"0"} and all("." in c for row in rows[1:] for c in row.cells)
+        if len(others) < 2 or not (could_be_ids(top, others) or (are_zeros and len(first) > 2)):
             return False
     elif len(numbers) < len(first) - 1 or not firsts:
         return False
@@ -208,14 +210,15 @@ def _has_index(table: Table, names: list[str], data: list[Row], expected: Expect
     firsts, trees = _firsts(data), family(names)
     if table.has_index is not None or 0 in trees:
         return bool(table.has_index)
-    if names and _NO_NAME.fullmatch(names[0]) and (trees or names.count("") <= 1):
+    stands_apart = trees or names.count("") <= 1 or data[0].text.startswith('"')
+    if names and _NO_NAME.fullmatch(names[0]) and stands_apart:
         return True
     is_claimed = (names or ["1"])[0] in expected.named
     if expected.has_classes:
         return not is_claimed and _are_labels_among_votes(firsts, data, "column 1", "index")
     numbers = [first for first in firsts if not is_label(first)]
     is_counter = counts(numbers) and 2 * len(numbers) > len(firsts)  # a total may follow
-    is_doubtful = len(data) == 1 or all(_VOTES.issuperset(row.cells) for row in data)
+    is_doubtful = len(data) == 1 or all(VOTES.issuperset(row.cells) for row in data)
     if is_counter and is_doubtful and not (trees or is_claimed):
         raise could_be_data("column 1", "index")
     return is_counter or not numbers
@@ -226,22 +229,29 @@ def _prediction_names(table: Table, header: Row, data: list[Row], width: int) ->
     firsts = _firsts(data)
     are_ids = all(map(str.isdigit, firsts)) and len(set(firsts)) == len(data) > 2
     is_index = table.has_index or all(map(is_label, firsts)) or counts(firsts) or are_ids
-    if len(header.cells) == width - 1 and (is_index or header.delimiter == SPACES):
+    is_one_short = len(header.cells) == width - 1 and len(header.padded) < len(data[0].padded)
+    if is_one_short and (is_index or header.delimiter == SPACES):
         return ["", *header.cells]
     is_padded = len(header.cells) < width <= len(header.padded) and not family(header.cells)
     return header.padded[:width] if is_padded else header.cells
 
 
 def _without_comments(table: Table, rows: list[Row], width: int, expected: Expected) -> list[Row]:
-    """numpy.savetxt writes its header as a comment, right above the numbers."""
+    """numpy.savetxt writes its header as a comment, in whatever delimiter it was typed."""
     kept = [row for row in rows if not asides.is_comment(row, width)]
     top = next((i for i, row in enumerate(rows) if not row.cells[0].startswith("#")), 0)
     if top and not expected.is_matrix and table.has_header is not False:
-        above = Row(rows[top - 1].line, rows[top - 1].text.lstrip("# "), rows[top].delimiter)
-        are_names = not values(above) or counts(above.cells)
         is_needed = expected.has_classes or values(rows[top])
-        if len(above.cells) == width and are_names and is_needed and " " not in above.cells[0]:
-            return [above, *(row for row in kept if row.line > above.line)]
+        for row in reversed(rows[:top]) if is_needed else ():
+            text = row.text.lstrip("# ")
+            above = Row(row.line, text, rows[top].delimiter)
+            if row is not rows[top - 1] or len(above.cells) != width:
+                above = Row(row.line, re.split(r"[,;\s]+", text))
+                if len(family(above.cells)) < 2:
+                    continue
+            are_names = not values(above) or counts(above.cells)
+            if len(above.cells) == width and are_names and " " not in above.cells[0]:
+                return [above, *(below for below in kept if below.line > row.line)]
     if not kept:
         raise Refusal("the input holds no numbers, only comments", "give a table")
     return kept

@@ -75,7 +75,10 @@ def as_square(table: Table, pairs: Columns, width: int, rows: Iterable[Row]) -> 
         known = entries.setdefault(left, {})
         entries.setdefault(right, {})
         if right in known:
-            cause = f"{table.unit} {row.line}: the long form has the pair {listing([left, right])} twice"
+            cause = (
+                f"{table.unit} {row.line}: the long form has the pair "
+                f"{listing([left, right])} twice"
+            )
             raise Refusal(cause, f"list each pair once; {_ELSEWHERE}")
         known[right] = found[pairs.value]
         check_trees(len(entries), f"{table.unit} {row.line} names tree number {len(entries):,}")

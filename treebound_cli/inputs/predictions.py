@@ -79,10 +79,12 @@ class Predictions:
             trees.check_one_family(names, kind)
         self.tree_names = names if has_names else []
 
-    def _stream(self, numeric: list[int], texts: list[int]) -> Iterator[Block]:
+    def _stream(
+        self, numeric: list[int], texts: list[int], truth: int | None = None
+    ) -> Iterator[Block]:
         found, choices = self.found, self.choices
         header = [found.names[i] for i in numeric] if found.names else []
-        plan = Plan(found.width, numeric, texts, header, choices.oob, bool(choices.classes))
+        plan = Plan(found.width, numeric, texts, header, choices.oob, bool(choices.classes), truth)
         pieces = body.pieces(
             self.table, found, plan, False, self._is_left_out if self.is_transposed else None
         )
@@ -113,7 +115,7 @@ class Predictions:
         numeric = sorted({*self.free} | ({truth} if truth is not None else set()))
         places = [place for place, column in enumerate(numeric) if column != truth]
         kept = slice(places[0], places[-1] + 1) if places[-1] - places[0] < len(places) else places
-        for block in self._stream(numeric, [*range(index), *group]):
+        for block in self._stream(numeric, [*range(index), *group], truth):
             if index and not self.is_one_forest:
                 self._add_labels(block.texts[0])
             elif index and not self.table.no_summary:

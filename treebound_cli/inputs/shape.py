@@ -62,7 +62,8 @@ def _match(table: Table, columns: list[str], runs: list[Run]) -> tuple[list[str]
             fault = "is used twice" if key in seen else "is not among the column labels"
             raise Refusal(
                 f"{table.place(run.line, 0)}: the row label {quoted(run.label)} {fault}",
-                f"label the rows and the columns with the same distinct names, or {DECIDE}; {_ESTIMATE}",
+                "label the rows and the columns with the same distinct names, or "
+                f"{DECIDE}; {_ESTIMATE}",
             )
         seen.add(key)
     return columns, [position[key] for key in row_keys]
@@ -74,8 +75,10 @@ def _check_square(runs: list[Run], columns: list[str] | None) -> None:
     is_ragged = rows < size and columns and len(columns) == size  # which has its own message
     if width != size and 2 * rows > size and not is_ragged:
         raise Refusal(
-            f"a covariance matrix is square, but this table has {counted(size, 'row')} of {counted(width, 'number')}",
-            f"{_ESTIMATE}. Otherwise look for a lost row, an extra row or a second table; or {DECIDE}",
+            f"a covariance matrix is square, but this table has {counted(size, 'row')} of "
+            f"{counted(width, 'number')}",
+            f"{_ESTIMATE}. Otherwise look for a lost row, an extra row or a second "
+            f"table; or {DECIDE}",
         )
     if columns is not None and len(columns) != size:
         cause = f"the header has {counted(len(columns), 'label')} for {counted(size, 'row')}"

@@ -10,7 +10,8 @@ from treebound_cli.refusal import Refusal, quoted
 from treebound_cli.validity.matrices import Matrix
 
 LABEL = re.compile(
-    r"(?i)(?:grand |row |col(?:umn)? )?(?:totals?|sums?|means?|average|avg|median|std(?:ev)?|sd|var(?:iance)?|min|max|count|all|overall)"
+    r"(?i)(?:grand |row |col(?:umn)? )?(?:totals?|sums?|means?|average|avg|median|std(?:ev)?|sd"
+    r"|var(?:iance)?|min|max|count|all|overall)(?: predictions?| of .*)?"
 )
 LOOK = 100  # cells of a row or column that are enough to tell
 
@@ -22,8 +23,7 @@ def refusal(what: str) -> Refusal:
 def kind(
     line: Sequence[float], sums: Sequence[float], count: int, others: Iterable[Sequence[float]]
 ) -> str | None:
-    """ "sum" or "mean" if the line is that of `count` others, to its printed decimals, and is no
-    copy of one of them."""
+    """Which the line is of `count` others, to its printed decimals, unless it copies one."""
     decimals = [max(0, -int(Decimal(repr(x)).normalize().as_tuple().exponent)) for x in line]
     units = [10.0 ** -(places or max(decimals)) if any(decimals) else 0 for places in decimals]
 
@@ -33,14 +33,13 @@ def kind(
             math.isclose(x, y, rel_tol=2e-7, abs_tol=roundings * unit) for x, y, unit in triples
         )
 
-    found = (
-        "mean"
-        if agrees((total / count for total in sums), 1)
-        else "sum"
-        if agrees(sums, (count + 1) / 2)
-        else None
-    )
-    return None if found is None or any(agrees(other, 1) for other in others) else found
+    if agrees((total / count for total in sums), 1):
+        found = "mean"
+    elif agrees(sums, (count + 1) / 2):
+        found = "total"
+    else:
+        return None
+    return None if any(agrees(other, 1) for other in others) else found
 
 
 def check_margin(matrix: Matrix, labels: Sequence[str]) -> None:
@@ -52,5 +51,5 @@ def check_margin(matrix: Matrix, labels: Sequence[str]) -> None:
     *others, line = ([float(matrix.entry(i, j)) for j in columns] for i in range(last + 1))
     if found := kind(line, [sum(column) for column in zip(*others, strict=True)], last, others):
         raise refusal(
-            f"the last row and column, {quoted(labels[-1])}, are the {'total' if found == 'sum' else found} of the others"
+            f"the last row and column, {quoted(labels[-1])}, are the {found} of the others"
         )

@@ -85,6 +85,7 @@ class Plan(NamedTuple):
     header: Sequence[str] = ()  # over the numeric columns; a row that repeats it is not plain
     has_gaps: bool = False  # whether a missing value is NaN, and no fault
     has_classes: bool = False
+    truth: int | None = None  # the column of the true values
 
 
 class Block(NamedTuple):

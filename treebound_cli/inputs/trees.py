@@ -8,7 +8,7 @@ from itertools import groupby, permutations
 from typing import NamedTuple
 
 from treebound_cli.inputs import cells
-from treebound_cli.inputs.layout import Layout, could_be_data, could_be_ids
+from treebound_cli.inputs.layout import VOTES, Layout, could_be_data, could_be_ids
 from treebound_cli.inputs.table import Table
 from treebound_cli.refusal import Refusal, listing, quoted
 
@@ -98,20 +98,23 @@ def check_not_keys(table: Table, found: Layout, free: list[int], choices: Choice
 
     is_family = found.names and len(cells.family([found.names[i] for i in free])) == len(free)
     keys = [*range(0 if is_family else found.labels), *free[:-1]]
-    if len(free) <= 3 and _is_long(list(map(column, keys))):
+    are_votes = not found.names and all(VOTES.issuperset(row.cells) for row in found.data)
+    if len(free) <= 3 and not are_votes and _is_long(list(map(column, keys))):
         raise Refusal(
             "this is a long table, with a row for each point and tree",
             "pivot it to a column for each tree: in pandas, df.pivot(index=POINT, columns=TREE, "
             "values=PREDICTION). If its columns are trees after all, give --columns '*'",
         )
-    if found.names or choices.classes or choices.are_counts:
+    is_named = found.names and any(found.names[i] for i in free)
+    if is_named or choices.classes or choices.are_counts:
         return
     wholes = {i: cells.wholes(column(i), table.notation) for i in (*free[:20], free[-1])}
     first, second = (wholes[i] for i in (free[0], free[:2][-1]))
-    if first and second and len(free) > 2 and not any(wholes[i] for i in free[2:20]):
-        if len(set(zip(first, second, strict=True))) == len(first) >= 5:
-            cause = "columns 1 and 2, of whole numbers, could be an index of two levels"
-            raise Refusal(cause, "add --ignore 1 --ignore 2; if all are trees, give --columns '*'")
+    pairs = list(zip(first or (), second or (), strict=False))
+    stand_out = len(free) > 2 and not any(wholes[i] for i in free[2:20])
+    if stand_out and len(set(pairs)) == len(pairs) >= 5:
+        cause = "columns 1 and 2, of whole numbers, could be an index of two levels"
+        raise Refusal(cause, "add --ignore 1 --ignore 2; if all are trees, give --columns '*'")
     for i in (free[0], free[-1]):
         others = [numbers for j, numbers in wholes.items() if j != i]
         if could_be_ids(wholes[i], others) and (i or table.has_index is None):

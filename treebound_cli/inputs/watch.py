@@ -7,6 +7,7 @@ import numpy as np
 from treebound_cli.inputs import cells, summaries
 from treebound_cli.inputs.summaries import LOOK
 from treebound_cli.numerics.arrays import Doubles
+from treebound_cli.numerics.sums import distinct
 from treebound_cli.refusal import Refusal, quoted
 
 _FEWEST_OTHERS, _FEWEST_CELLS = 5, 3
@@ -51,11 +52,7 @@ class Watch:
             is_coded = (
                 (present == present.round()) & (present >= 0) & (present <= _LARGEST_CODE)
             ).all()
-            self.codes = (
-                self.codes | set(np.flatnonzero(np.bincount(present.astype(np.intp))).tolist())
-                if is_coded
-                else None
-            )
+            self.codes = self.codes | distinct(present) if is_coded else None
             self.code_cells += len(present)
 
     @property

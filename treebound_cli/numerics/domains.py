@@ -38,8 +38,9 @@ class Domain(Generic[Checked]):
         """The value of the option `name`, exactly."""
         return None if value is None else self._check(name, exact(value))
 
-    def each(self, name: str, values: Iterable[Number]) -> list[Checked]:
-        return [self._check(name, exact(value)) for value in values]
+    def each(self, name: str, values: Iterable[Number] | Number) -> list[Checked]:
+        listed = values if isinstance(values, Iterable) else [values]
+        return [self._check(name, exact(value)) for value in listed]
 
 
 def _outside(name: str, wanted: str, value: Fraction, fix: str) -> Refusal:
@@ -59,7 +60,12 @@ def whole(least: int, most: int | None = None) -> Domain[int]:
     def check(name: str, value: Fraction) -> int:
         count, denominator = value.as_integer_ratio()
         if denominator != 1 or count < least:
-            raise _outside(name, f"be a whole number of at least {least}", value, "give a count")
+            raise _outside(
+                name,
+                f"be a whole number of at least {least}",
+                value,
+                f"give {least} or more, with no fraction",
+            )
         if most is not None and count > most:
             limit = "10^18" if most == limits.SIZE else f"{most:,}"
             raise _outside(name, f"be within the limit of {limit}", value, f"give at most {limit}")

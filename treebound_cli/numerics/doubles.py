@@ -43,7 +43,7 @@ def total(terms: Iterable[Fraction | float]) -> Fraction | float:
 
 
 def cancelled(value: Fraction | float, scale: Fraction | float) -> bool:
-    """Whether terms of this size left only the noise of doubles, which must not pass for a value."""
+    """Whether terms of this size left only the noise of doubles, which is no value."""
     return isinstance(value, float) and abs(value) <= 4 * sys.float_info.epsilon * scale
 
 

@@ -7,16 +7,29 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from treebound_cli.numerics.values import Value
+from treebound_cli.limits import LONG_BITS
+from treebound_cli.numerics.values import Value, height
+
+
+def _power(base: Any, power: Fraction) -> Any:
+    if isinstance(base, Fraction) and height(base) * abs(power) > LONG_BITS:
+        base = _function("Ball")(operator.pos, base)
+    return base ** int(power)
+
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.Pow: lambda base, power: base ** int(power),
+    ast.Pow: _power,
 }
-_FUNCTIONS: dict[str, Callable[..., Any]] = {"ceil": math.ceil, "floor": math.floor, "max": max}
+_HAIR = Fraction(1, 10**60)  # a ball cannot prove that ln 1024/ln 2 is exactly 10
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "ceil": lambda x: math.ceil(x if isinstance(x, Fraction | float) else x - _HAIR),
+    "floor": math.floor,
+    "max": max,
+}
 
 
 def _function(name: str) -> Any:

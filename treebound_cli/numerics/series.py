@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from treebound_cli import limits
 from treebound_cli.numerics.balls import Ball, Certified
-from treebound_cli.numerics.digits import round_to
+from treebound_cli.numerics.digits import round_to, short_text
 from treebound_cli.numerics.long_fractions import from_fmpq
 from treebound_cli.numerics.values import Count, Enclosure, height
 from treebound_cli.refusal import Refusal
@@ -102,6 +102,9 @@ class LongCount(Ball, Count):
         return self is other
 
     __hash__ = Ball.__hash__
+
+    def __repr__(self) -> str:
+        return f"<about {short_text(self)}>"
 
 
 def count(formula: Callable[[Kind], Any], longest: int = limits.COUNT_DIGITS) -> int | LongCount:

@@ -35,16 +35,16 @@ def moments(block: Doubles, has_gaps: bool) -> tuple[Moments, Doubles]:
     """Of rows with two cells or more; and each cell less its row's mean."""
     sizes = np.full(len(block), float(block.shape[1]))
     anchors = np.fmax.reduce(block, axis=1) if has_gaps else block[:, 0].copy()
-    deviations = block - anchors[:, None]
+    deviations = np.subtract(block, anchors[:, None], order="C")  # so each row sums the same way
     if has_gaps:
         gaps = np.isnan(block)
         sizes -= gaps.sum(axis=1)
         deviations[gaps] = 0
-    shifts = np.einsum("ij->i", deviations) / sizes
+    shifts = deviations.sum(axis=1) / sizes
     deviations -= shifts[:, None]
     if has_gaps:
         deviations[gaps] = 0
-    squares = np.einsum("ij,ij->i", deviations, deviations)
+    squares = np.vecdot(deviations, deviations)
     double(float(squares.sum()))
     if deviations[squares < np.finfo(float).tiny * sizes].any():
         raise out_of_range("small")
@@ -117,6 +117,11 @@ def modes(block: Doubles, wanted: Doubles | None) -> Modes:
     is_wanted = is_first & (wanted is not None and values == wanted[rows])
     sizes, has_wanted = (np.bincount(rows, part).astype(float) for part in (lengths, is_wanted))
     return Modes(sizes, first, second, tied, has_wanted)
+
+
+def distinct(codes: Doubles) -> set[float]:
+    """Of whole numbers from 0."""
+    return set(np.flatnonzero(np.bincount(codes[~np.isnan(codes)].astype(np.intp))).tolist())
 
 
 class Gram:

@@ -44,6 +44,9 @@ class Real:
         low, high, exponent = next(tight)
         return float(f"{(low + high) // 2}e{exponent}")
 
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
+
     def __format__(self, specification: str) -> str:
         return format(float(self), specification)
 

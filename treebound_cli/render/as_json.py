@@ -5,16 +5,20 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from treebound_cli.numerics.digits import Side, decimal_text, exact_text, to_double
-from treebound_cli.numerics.values import Value
+from treebound_cli.numerics.values import Count, Value
 from treebound_cli.render.text import READABLE_DIGITS, count_text, input_text
 from treebound_cli.result import Report, Result, Style
 
 _encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 
 
-def _number(value: Value, style: Style, side: Side = "nearest") -> dict[str, Any]:
+def _number(
+    value: Value, style: Style, side: Side = "nearest", is_step: bool = False
+) -> dict[str, Any]:
+    """A step never writes out a count that only its logarithm is needed of."""
     number: dict[str, Any] = {"value": to_double(value)}
-    if exact := exact_text(value):
+    is_too_long = is_step and isinstance(value, Count) and value.length() > READABLE_DIGITS
+    if not is_too_long and (exact := exact_text(value)):
         number["exact"] = exact
     number["text"] = count_text(value, READABLE_DIGITS) or decimal_text(value, style.digits, side)
     return number
@@ -24,7 +28,9 @@ def _steps(result: Result, style: Style) -> Iterator[dict[str, Any]]:
     from treebound_cli.render.solution import solution
 
     for step in solution(result, style, is_ascii=True):
-        value = {} if step.value is None else {"result": _number(step.value, style, step.side)}
+        value = (
+            {} if step.value is None else {"result": _number(step.value, style, step.side, True)}
+        )
         yield {"title": step.title, "text": step.text(), "latex": step.latex(), **value}
 
 

@@ -54,7 +54,8 @@ def solution(result: Result, style: Style, is_ascii: bool) -> list[Working]:
         figure = figures.figure(value, style._replace(digits=digits), step.side)
         numeric = put_in(step.formula)
         forms = [_equal_to(general, None)] if step.formula else []
-        if numeric.text.replace("−", "-") not in (general.text, figure.exact, figure.decimal):
+        is_new = numeric.text.replace("−", "-") not in (figure.exact, figure.decimal)
+        if is_new and numeric.text != general.text:
             is_rounded = any(number.is_rounded for number in put_in.used)
             forms.append(_equal_to(numeric, about if is_rounded else None))
         forms.append(Written(figure.text(about, as_result=True), figure.latex(as_result=True)))

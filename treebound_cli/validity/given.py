@@ -65,7 +65,8 @@ def from_lists(variances: Sequence[Fraction], covariances: Sequence[Fraction]) -
     pairs = size * (size - 1) // 2
     if not size or (len(covariances) != pairs and (pairs or any(covariances))):
         raise Refusal(
-            f"with B = {size}, --covariances must list {pairs}, but lists {len(covariances)}",
+            f"with B = {size}, --covariances must list {pairs}, but "
+            + (f"lists {len(covariances)}" if covariances else "is missing"),
             "list the upper triangle row by row (c12,c13,c23), or give one value for every pair: "
             "--covariances 0 for independent trees",
         )

@@ -16,8 +16,14 @@ _RANGE = [
 
 def _why_not(found: core.Estimate, asked: Question) -> str:
     if asked.tolerance is not None and asked.rows == "reruns" and not found.floor_low:
-        return "none, as the floor cannot be told from 0, so there is nothing to come close to; give --target"
-    return f"unreachable, as the estimated limit is {short_text(found.curve.limit if found.curve else 0)}"
+        return (
+            "none, as the floor cannot be told from 0, so there is nothing to come close to; "
+            "give --target"
+        )
+    return (
+        "unreachable, as the estimated limit is "
+        f"{short_text(found.curve.limit if found.curve else 0)}"
+    )
 
 
 def _asking_for_trees(
@@ -79,7 +85,10 @@ def answer(data: Data, asked: Question, is_level_default: bool) -> Result:
     added = [Assumption("reading", "assumed", f"read as {data.reading}")]
     has_level = found.floor is not None
     if has_level:
-        level = f"the intervals are at the {'default ' if is_level_default else ''}level {short_text(asked.confidence)}"
+        level = (
+            f"the intervals are at the {'default ' if is_level_default else ''}level "
+            f"{short_text(asked.confidence)}"
+        )
         added.append(
             Assumption("confidence", "assumed", level, "the intervals are at each row's level")
         )

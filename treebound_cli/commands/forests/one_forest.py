@@ -93,7 +93,7 @@ def _error(found: Estimate, asked: Question) -> tuple[Result, Words]:
     ), Words("Mean squared error", "an error", "limit", "W/(t - limit)", "W/(tau*limit)")
 
 
-def _classes(found: Estimate, asked: Question) -> tuple[Result, Words]:
+def _classes(found: Estimate, asked: Question, data: Data) -> tuple[Result, Words]:
     rate = Quantity("flip_rate", "Flip rate", "rate", "min(1, F/sqrt(B))")
     projected = Quantity(
         "flip_rate_at_trees", "With B′ trees", "rate_prime", "min(1, F/sqrt(B_prime))"
@@ -103,6 +103,11 @@ def _classes(found: Estimate, asked: Question) -> tuple[Result, Words]:
         "assumed",
         "the forest takes a majority vote, as averaged probabilities do for fully grown trees",
     )
+    notes = []
+    if found.rows < _FEW_VOTED_ROWS:
+        notes.append(f"The rate is rough with only {counted(found.rows, 'row')}.")
+    if data.forest.has_unmatched_classes:
+        notes.append("A class is voted but never true, and another the reverse: check their codes.")
     normal = Assumption(
         "normal-margins",
         "assumed",
@@ -130,24 +135,28 @@ def _classes(found: Estimate, asked: Question) -> tuple[Result, Words]:
             *([projected.step("With another number of trees")] if asked.trees else []),
             rate.step("The rate falls as the root of the number of trees"),
         ],
-        notes=[f"The rate is rough with only {counted(found.rows, 'row')}."]
-        if found.rows < _FEW_VOTED_ROWS
-        else [],
+        notes=notes,
         traces=("flip_rate_at_trees",) if asked.trees else (),
     ), Words("Flip rate", "a flip rate", "limit", "(F/t)**2")
 
 
 def _inbag_notes(found: Estimate, asked: Question, has_repeats: bool) -> list[str]:
-    notes = {
-        f"With fewer than {core.FEWEST_POINTS} points the floor is rough, and has no interval.": found.rows
-        < core.FEWEST_POINTS,
-        "The interval reaches 0: these are too few trees for a training set of this size, so grow more.": found.floor_low
-        == 0,
-        "No count exceeds 1. Without replacement the floor tends to run about 15% high, so it has no low end.": not has_repeats,
-    }
-    return words.target_notes(found, asked.target is not None) + [
-        note for note, applies in notes.items() if applies
-    ]
+    notes = words.target_notes(found, asked.target is not None)
+    if found.rows < core.FEWEST_POINTS:
+        notes.append(
+            f"With fewer than {core.FEWEST_POINTS} points the floor is rough, and has no interval."
+        )
+    if found.floor_low == 0:
+        notes.append(
+            "The interval reaches 0: these are too few trees for a training set of this size, "
+            "so grow more."
+        )
+    if not has_repeats:
+        notes.append(
+            "No count exceeds 1. Without replacement the floor tends to run about 15% high, so "
+            "it has no low end."
+        )
+    return notes
 
 
 def _inbag(found: Estimate, asked: Question, has_repeats: bool) -> tuple[Result, Words]:
@@ -200,7 +209,7 @@ def describe(found: Estimate, asked: Question, data: Data) -> tuple[Result, Word
     if data.jackknives:
         result, said = _inbag(found, asked, data.jackknives.has_repeats)
     elif found.flip_rate is not None:
-        result, said = _classes(found, asked)
+        result, said = _classes(found, asked, data)
     else:
         result, said = _points(found, asked, data) if found.mse is None else _error(found, asked)
     if found.rows_left_out:

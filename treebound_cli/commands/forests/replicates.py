@@ -16,7 +16,8 @@ _ROWS = {
         Assumption(
             "rows-datasets",
             "assumed",
-            "each row is a forest on an independent training set, at one x; folds and bootstrap samples of one data set are not independent",
+            "each row is a forest on an independent training set, at one x; folds and bootstrap "
+            "samples of one data set are not independent",
         ),
         averages.OMITS_BIAS,
     ],
@@ -55,23 +56,25 @@ def _notes(found: Estimate, asked: Question, are_votes: bool) -> list[str]:
         f"there are only {found.rows} rows": found.rows < _FEW_ROWS,
     }
     reasons = [doubt for doubt, applies in doubts.items() if applies]
-    notes = {
-        "The interval cannot tell the floor from 0.": found.floor_low == 0,
-        f"The intervals are less reliable here: {', and '.join(reasons)}.": bool(reasons),
-        "The floor's interval has no upper end at this level.": found.floor_high is None,
-        "The trees of each row agree (W = 0), so the correlation has no interval.": found.correlation_low
-        is None,
-        "S or W is 0, at least with one row left out, so the intervals use normal theory alone.": not found.working[
-            "jackknife"
-        ],
-        "The covariance came out negative, which is ordinary noise when it is truly 0. Projections use 0, so they can exceed the observed variance.": (
-            found.covariance or 0
+    notes = words.target_notes(found, asked.target is not None)
+    if found.floor_low == 0:
+        notes.append("The interval cannot tell the floor from 0.")
+    if reasons:
+        notes.append(f"The intervals are less reliable here: {', and '.join(reasons)}.")
+    if found.floor_high is None:
+        notes.append("The floor's interval has no upper end at this level.")
+    if found.correlation_low is None:
+        notes.append("The trees of each row agree (W = 0), so the correlation has no interval.")
+    if not found.working["jackknife"]:
+        notes.append(
+            "S or W is 0, at least with one row left out, so the intervals use normal theory alone."
         )
-        < 0,
-    }
-    return words.target_notes(found, asked.target is not None) + [
-        note for note, applies in notes.items() if applies
-    ]
+    if (found.covariance or 0) < 0:
+        notes.append(
+            "The covariance came out negative, which is ordinary noise when it is truly 0. "
+            "Projections use 0, so they can exceed the observed variance."
+        )
+    return notes
 
 
 def _grouped(found: Estimate, symbols: dict[str, float]) -> Result:

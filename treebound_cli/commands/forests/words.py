@@ -35,6 +35,7 @@ def target_notes(found: Estimate, has_target: bool) -> list[str]:
         and (found.floor_low or 0) <= (found.target or 0) <= found.floor_high
     ):
         return [
-            "The target lies inside the floor's interval, so these data cannot tell whether any number of trees reaches it."
+            "The target lies inside the floor's interval, so these data cannot tell whether any "
+            "number of trees reaches it."
         ]
     return []

@@ -92,7 +92,10 @@ def assumptions(given: TreeOptions, model: Exchangeable) -> list[Assumption]:
         "exchangeable-form", "checked", "its variances agree, and so do its covariances"
     )
     if given.pool:
-        text = f"v and c are the matrix's means: exact for its own {model.size:,} trees, and an extrapolation for any other number"
+        text = (
+            f"v and c are the matrix's means: exact for its own {model.size:,} trees, and an "
+            "extrapolation for any other number"
+        )
         form = Assumption("pooled", "assumed", text)
     return [*files.matrix_assumptions(model.matrix), form, EXCHANGEABLE]
 

@@ -47,7 +47,7 @@ _CLASS_SIZE = number(
 )
 _AS_H = ("N", "abs(H)")
 
-_MOST_TERMS = 8
+_MOST_TERMS, _LONGEST_TERM = 8, 1e30
 EACH_SIZE = "C[m-1]*J**(m-1)*q**m"
 
 
@@ -86,12 +86,13 @@ def rule_steps(given: ClassOptions, trees: TreeClass) -> list[Step]:
     if given.levels:
         terms += (f"(2**({c} - 1) - 1)" for c in given.levels)
         reasons.append("A factor can send any subset of its levels left")
-    if len(terms) > _MOST_TERMS or trees.fixed_rules > 10**30:
+    if len(terms) > _MOST_TERMS or trees.fixed_rules > _LONGEST_TERM:
         terms = ["J[fixed]"]
     if given.features:
         terms.append("2*d*M")
         reasons.append(
-            "A threshold lies in one of M gaps between a feature's quantiles, and missing values go to either side"
+            "A threshold lies in one of M gaps between a feature's quantiles, and missing values "
+            "go to either side"
         )
     steps = [
         Step(
@@ -137,7 +138,7 @@ def depth_steps(trees: TreeClass, depth: int, exactly: bool) -> list[Step]:
     steps = [Step("A tree of depth 0 is one leaf", "N[0]", "q", {"N[0]": trees.labels})]
     reason = f"A deeper tree is {'' if exactly else 'a leaf, or '}a rule and two subtrees"
     pairs = list(pairwise(range(depth + 1)))
-    for below, level in pairs if depth <= 4 else (*pairs[:2], pairs[-1]):
+    for below, level in pairs if depth <= _MOST_TERMS else (*pairs[:2], pairs[-1]):
         counts = {f"N[{d}]": _count(trees, depth=d, exactly=exactly) for d in (below, level)}
         title = f"Likewise up to depth {level}" if below else reason
         formula = f"J*N[{below}]**2" if exactly else f"q + J*N[{below}]**2"

@@ -136,8 +136,8 @@ def _unwrap(table: Table) -> None:
 
     head, rest = table.head, table.rows
     sizes = [len(filled(row)) for row in head[:_TITLE_LINES]]
-    starts = (i for i, (a, b) in enumerate(pairwise(sizes)) if 0 < a == b - 1 < 200)
-    start = next((i for i in starts if not cells.is_label(filled(head[i + 1])[-1])), None)
+    starts = [i for i, (a, b) in enumerate(pairwise(sizes)) if 0 < a == b - 1 < 200]
+    start = min(starts, key=lambda i: cells.is_label(filled(head[i + 1])[-1]), default=None)
     if start is None or len(head) < start + 4 or '"' in head[start].text:
         return None
     rows = head[start:] + list(islice(rest, 2_000))

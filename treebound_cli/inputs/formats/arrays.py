@@ -88,7 +88,7 @@ def read_npy(stream: IO[bytes]) -> Table:
         )(stream)
     except Exception as error:  # the header is Python source, and fails in as many ways
         raise Refusal(f"the .npy file is damaged ({quoted(str(error))})", fix) from None
-    if dtype.kind not in "fiub" or len(shape) > 2 or min(shape, default=1) < 1:
+    if dtype.kind not in "fiubU" or len(shape) > 2 or min((*shape, dtype.itemsize)) < 1:
         cause = f"the .npy file holds {dtype} values in the shape {shape}; nothing is unpickled"
         raise Refusal(cause, fix)
     rows, columns = (*shape, 1, 1)[:2]
@@ -105,6 +105,9 @@ def read_npy(stream: IO[bytes]) -> Table:
                 raise Refusal(f"the .npy file is truncated: it should hold {shape} values", fix)
             array = np.frombuffer(data, dtype).reshape(-1, columns, order="F" if by_column else "C")
             for part in np.array_split(array, -(-array.size // _BATCH_CELLS)):
+                if dtype.kind == "U":
+                    yield _Batch(np.zeros(part.shape), dict(enumerate(part.T.tolist())))
+                    continue
                 with np.errstate(all="ignore"):
                     doubles = np.ascontiguousarray(part, float)
                 yield _Batch(doubles, {})
@@ -112,7 +115,7 @@ def read_npy(stream: IO[bytes]) -> Table:
             raise Refusal("more data follow the array's end, such as a second array", fix)
 
     precision = HALF_PRECISION if dtype.kind == "f" and dtype.itemsize == 2 else SINGLE_PRECISION
-    return _table("a NumPy array", batches(), None, has_index=False, precision=precision)
+    return _table("a NumPy array", batches(), None, precision=precision)
 
 
 def read_arrow(file: Source, kind: str) -> Table:

@@ -12,6 +12,7 @@ from treebound_cli.refusal import quoted
 
 NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
 _DIGIT = re.compile("[0-9]")
+_R_LABEL = re.compile(r"\[,\d+\]|\[\d+,\]")
 _DECLARED = re.compile(r'(?i)"?sep=([^\w\n"])"?[,;]*\n')  # Excel's first line
 
 
@@ -43,22 +44,37 @@ def _only_labels_hold_spaces(lines: list[str], delimiter: str) -> bool:
     return 2 * len(parted) > len(lines) and not has_run
 
 
+def _commas_fit_every_line(lines: list[str]) -> bool:
+    """And are no decimal marks: none is between digits, or the first line is three bare names."""
+    unquoted = [re.sub('("[^"]*")+', "x", line) for line in lines]
+    is_header = re.fullmatch(r"\S*,[^\d\s]+,\S*", unquoted[0])
+    is_even = len({line.count(",") for line in unquoted}) == 1 and "," in unquoted[0]
+    return is_even and bool(is_header or not re.search(r"\d,\d", "\n".join(unquoted)))
+
+
 def _find_delimiter(sample: str, decimal: str | None) -> str:
-    lines = [line.lstrip(" ") for line in sample.split("\n")[:40]]
+    lines = [_R_LABEL.sub("V", line).lstrip(" ") for line in sample.split("\n")[:40]]
     lines = [line[:300] for line in lines if line and not line.startswith("#")]
     lines = [line[: line.rindex('"')] if line.count('"') % 2 else line for line in lines]
     text = "\n".join(lines)
     candidates = [delimiter for delimiter in NAMES if delimiter in text]
     if decimal == "," and "," in candidates and '"' not in text:
         candidates.remove(",")
-    if SPACES in candidates and any(_only_labels_hold_spaces(lines, mark) for mark in "\t;|"):
+    if SPACES in candidates and (
+        any(_only_labels_hold_spaces(lines, mark) for mark in "\t;|")
+        or ("," in candidates and _commas_fit_every_line(lines))
+    ):
         candidates.remove(SPACES)
     if len(candidates) == 1 and candidates != [SPACES] and '"' not in text:
         return candidates[0]
     fits = {delimiter: _fit(lines, delimiter) for delimiter in candidates}
     best = max(fits, key=fits.__getitem__, default=ONE_COLUMN)
     # A title may split when the numbers below it do not.
-    alone = 0 if best == "," else sum(cells.is_number(x) for x in lines[1:] if " " not in x)
+    first = lines[0].strip() if lines else ""
+    is_title = best != "," and (
+        cells.is_number(first) or any(map(cells.is_label, first.split(best)))
+    )
+    alone = sum(cells.is_number(x) for x in lines[1:] if " " not in x) if is_title else 0
     return best if fits and fits[best] > (alone, 0) else ONE_COLUMN
 
 

@@ -73,11 +73,16 @@ class Lines:
             if cells.is_number(cell) and not cell.isdigit()
         )
         shapes = [(len(form[1]), len(form[2] or "")) if form else (0, 0) for form in forms]
+        ends_whole = re.search(rf"[\s{re.escape(self.delimiter)}]-?\d+\n.*\Z", self.tail.strip())
         if len(shapes) < 2 or len(set(shapes)) > 1 or not cells.is_number(last):
             return
         (decimals, powers), form = shapes[0], _PRINTED.fullmatch(last)
         shape = (len(form[1]), len(form[2] or "")) if form else (0, 0)
-        is_open = not self.tail.endswith("\n") and (powers or decimals >= 4) and shape < shapes[0]
+        is_open = (
+            not (self.tail.endswith("\n") or ends_whole)
+            and (powers or decimals >= 4)
+            and shape < shapes[0]
+        )
         if is_open or shape[1] == 1 < powers:
             raise cells.cut_short(f"line {self.count}", last)
 

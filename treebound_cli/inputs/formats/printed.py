@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from treebound_cli.inputs import cells
-from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Row, Table
+from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Row, Table, split
 from treebound_cli.refusal import Refusal, quoted
 
 _NESTED = re.compile(r"(?m)^(?:[\w. ]{0,40}[=:]\s*)?(?:[\w.]+\()?\[\s*\[(?![^\W\dn])")
 _FLAT = re.compile(
     r"\s*(?:[\w. ]{0,40}=\s*)?(?:[\w.]+\()?\[\s*(?:[-+.\d]|np\.)[^\[\]]*(?:\][^\[\]\n]*\s*)?"
 )
+_R_VECTOR = re.compile(r"(?m)^ *\[\d+\] ")
 _AFTER_BRACKETS = re.compile(r"\s*(?:,\s*\w+=[\w.':<>]+\s*)*\)?;?\s*(?:```\s*)?")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
 _RULE = re.compile(r"(?m)^(?=[^|\n]*\|)(?=[^-\n]*-)[-:|+ \t]+$")
@@ -80,7 +81,7 @@ def _markdown_rows(text: str) -> Iterator[Row]:
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
         if line and not _RULE.fullmatch(line) and not cells.DECORATION.fullmatch(line):
-            found = re.split(r"(?<!\\)\|", line.removeprefix("|"))
+            found = re.split(r"(?<!\\)\|", re.sub(r"^\||(?<!\\)\|$", "", line))
             plain = [cell.strip().replace("\\|", "|") for cell in found]
             yield Row(
                 number, [cell[2:-2] if cell[:2] == "**" == cell[-2:] else cell for cell in plain]
@@ -131,6 +132,10 @@ def read(sample: str, whole: Callable[[], str], is_matrix: bool) -> Table | None
     rows: Iterator[Row]
     if is_matrix and _ENDED_ROWS.fullmatch(opening):
         return Table("rows ended by semicolons", semicolon_rows(whole()), "row")
+    if _R_VECTOR.match(opening) and not is_matrix:
+        found_cells = split(_R_VECTOR.sub("", whole()), SPACES)
+        rows = (Row(number, [cell]) for number, cell in enumerate(found_cells, 1))
+        return Table("R's print of a vector", rows, "row", False, False, is_notation_fixed=True)
     if (found := _NESTED.search(opening)) and opening.count("\n", 0, found.start()) < 5:
         rows = chain(_asides(opening[: found.start()]), _nested_rows(whole(), found.start()))
         return Table("nested brackets", rows, is_notation_fixed=True)
