@@ -31,16 +31,22 @@ def input_file(name, options):
     return str(path)
 
 
-def timed(command, file, exit_code=0):
-    """Seconds and peak megabytes of one run."""
+def on_one_core():
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
+def timed(command, files, exit_code=0, prepare=None):
+    """Seconds of one run, and the peak megabytes of its largest process, workers included."""
+    file, second_file = files
     is_piped = isinstance(command, str) and command.startswith("|")
     words = [TREEBOUND, *shlex.split(command.lstrip("|"))] if isinstance(command, str) else command
-    words = [sys.executable if word == "python" else word.replace("{0}", file) for word in words]
+    words = [sys.executable if word == "python" else word for word in words]
+    words = [word.replace("{0}", file).replace("{1}", second_file) for word in words]
     start = time.perf_counter()
     feeder = subprocess.Popen(["cat", file], stdout=subprocess.PIPE) if is_piped else None
     quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
     process = subprocess.Popen(
-        words, stdin=feeder.stdout if feeder else subprocess.DEVNULL, **quiet
+        words, stdin=feeder.stdout if feeder else subprocess.DEVNULL, preexec_fn=prepare, **quiet
     )
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
@@ -53,9 +59,13 @@ def timed(command, file, exit_code=0):
 
 def measure(case, options, slow_peers):
     """Ours and the peer in turn. A peer that takes over ten seconds is run only once."""
-    file = input_file(case.file, options) if case.file else ""
-    peer_file = input_file(case.peer_file, options) if case.peer_file else file
-    key = (str(case.peer), peer_file)
+    file, peer_file, second_file = (
+        input_file(name, options) if name else ""
+        for name in (case.file, case.peer_file or case.file, case.second_file)
+    )
+    file, peer_file = (file, second_file), (peer_file, second_file)
+    prepare = on_one_core if case.peer_name == "one core" else None
+    key = (str(case.peer), peer_file, prepare)
     ours, theirs = [], []
     timed(case.ours, file, case.exit_code)  # fills the file cache
     deadline = time.perf_counter() + SECONDS_A_CASE * bool(case.at_least or case.at_most)
@@ -63,7 +73,7 @@ def measure(case, options, slow_peers):
         time.perf_counter() < deadline and len(ours) < MOST_ROUNDS
     ):
         ours.append(timed(case.ours, file, case.exit_code))
-        theirs.append(slow_peers.get(key) or timed(case.peer, peer_file))
+        theirs.append(slow_peers.get(key) or timed(case.peer, peer_file, 0, prepare))
         if theirs[-1][0] > 10:
             slow_peers[key] = theirs[-1]
     return [
@@ -86,7 +96,8 @@ def report(case, ours, theirs):
     )
     target += f", {case.megabytes:.0f} MB" if case.megabytes else ""
     call = case.ours.replace("| variance", "variance < {0} (piped)").replace("{0}", case.file or "")
-    call = call if len(call) < 70 else f"{call[:30]}...{call[-25:]}"
+    call = call.replace("{1}", case.second_file or "")
+    call = call if len(call) < 90 else f"{call[:30]}...{call[-25:]}"
     cells = [f"`{call}`", f"{seconds:.3f} s, {megabytes:.0f} MB"]
     cells += [f"{case.peer_name}: {peer_seconds:.3f} s, {peer_megabytes:.0f} MB", ratio]
     return f"| {' | '.join([*cells, target + ' (missed)' * (not holds)])} |", holds
@@ -97,6 +108,7 @@ def main():
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; all by default")
     parser.add_argument("--seed", type=int, default=1, help="another seed gives other inputs")
     parser.add_argument("--rounds", type=int, default=3, help="the fewest runs of each case")
+    parser.add_argument("--only", default="", help="the cases whose call holds this text")
     default_data = Path(tempfile.gettempdir()) / "treebound-bench"
     parser.add_argument("--data", type=Path, default=default_data, help="kept inputs: about 6 GB")
     options = parser.parse_args()
@@ -108,6 +120,8 @@ def main():
         for case in GROUPS[group]():
             if case.peer_name == "qalc" and not shutil.which("qalc"):
                 print(f"| `{case.ours}` | | qalc is not installed | | |")
+                continue
+            if options.only not in case.ours + (case.file or ""):
                 continue
             row, holds = report(case, *measure(case, options, slow_peers))
             print(row, flush=True)

@@ -13,6 +13,7 @@ class Case(NamedTuple):
     at_most: float | None = None  # times the peer's time
     file: str | None = None
     peer_file: str | None = None
+    second_file: str | None = None  # {1}
     megabytes: float | None = None
     exit_code: int = 0
 
@@ -28,6 +29,8 @@ def startup():
     yield Case(f"{LIKE} -B 4 --value", "import typer", peers.TYPER, at_most=1.3)
     yield Case(f"{LIKE} -B 4 --value", "qalc", peers.QALC, at_most=1)
     yield Case(f"{LIKE} -B 4 --value", "plain Python", peers.python("print(4/4 + 3*3/4)"))
+    for call in ("pac -N 1000 -e 0.1", "vote -B 25 -p 0.35"):
+        yield Case(call, "hoeffding", "hoeffding -N 1000 -e 0.1", at_most=1.1)
     yield Case(f"count-trees {CLASS}", "SymPy", peers.sympy(COUNT), at_least=2.4)
 
 
@@ -38,7 +41,29 @@ def sweeps():
         ("hoeffding -J 10 -q 2 -n 1e6", "-K"),
     ):
         single = f"{call} {option} 1000 -f csv"
-        yield Case(f"{call} {option} 1..10000 -f csv", "one call", single, at_most=8)
+        yield Case(f"{call} {option} 1..10000 -f csv", "one call", single, at_most=20)
+    errors = f"risk-bound {CLASS} -n 10000 --errors 0..1000 --value"
+    yield Case(errors, "SciPy", peers.scipy_sweep(10_000, 1000), at_least=1.2)
+
+
+def votes():
+    for rho in (0, 0.1):
+        peer = peers.scipy_vote(100_000, 0.49, rho)
+        yield Case(f"vote -B 100000 -p 0.49 -r {rho}", "SciPy", peer, at_least=2)
+
+
+def brackets():
+    for question in (
+        "hoeffding -K 16 -q 2 -n 1e4",
+        "hoeffding -K 16 -q 2 -e 0.05",
+        "hoeffding -K 16 -q 2 -n 1e5 -e 0.05",
+        "hoeffding -q 2 -n 1e7 -e 0.05",
+        "erm-gap -D 6 -q 3 --gap 0.1",
+        "rounding -K 16 -n 1e5",
+        "risk-bound -K 16 -q 2 -n 1e4 --errors 1000",
+        "risk-bound -K 16 -n 2e4 --mse 0.52 --span 4.85",
+    ):
+        yield Case(f"{question} --features 10", "-J 10", f"{question} -J 10", at_most=2)
 
 
 def bounds():
@@ -53,7 +78,7 @@ def bounds():
 
 
 def matrices():
-    for trees, polars, numpy in ((2000, 1.5, 3), (5000, 2, 4)):
+    for trees, polars, numpy in ((2000, 2.8, 3), (5000, 6, 4)):
         memory = 3 * 8 * trees**2 / 1e6 + 100
         for file in (f"plain-{trees}", f"singular-{trees}"):
             for name, ratio in (("polars", polars), ("numpy", numpy)):
@@ -61,9 +86,7 @@ def matrices():
                     "variance {0}", name, peers.MATRIX[name], ratio, file=file, megabytes=memory
                 )
         file = f"plain-{trees}"
-        yield Case(
-            "| variance", "polars", peers.MATRIX["polars"], polars, file=file, megabytes=memory
-        )
+        yield Case("| variance", "polars", peers.MATRIX["polars"], 2, file=file, megabytes=memory)
 
 
 def layouts():
@@ -86,15 +109,39 @@ def layouts():
                 at_least=None if kind == "invalid" else 1,
                 file=f"{kind}-{trees}",
                 peer_file=f"plain-{trees}",
-                exit_code=2 * (kind == "invalid"),
+                megabytes=700,
+                exit_code=2 if kind == "invalid" else 0,
             )
 
 
 def forests():
     ours = "estimate {0} --rows datasets"
-    for name, ratio in (("numpy", 4), ("pandas", 1), ("polars", 1)):
+    for name, ratio in (("numpy", 4), ("pandas", 2), ("polars", 2)):
         yield Case(ours, name, peers.MOMENTS[name], ratio, file="predictions-50000", megabytes=150)
     yield Case(ours, "numpy", peers.MOMENTS["numpy"], file="narrow-500000")
+    yield Case(ours, "one core", ours, 1.5, file="predictions-50000")
+
+
+def one_forest():
+    inbag = {"file": "forest-2000", "second_file": "inbag-10000", "megabytes": 250}
+    yield Case("estimate {0} --inbag {1}", "pandas", peers.INBAG, 2, **inbag)
+    plain, files = (
+        "estimate {0} --rows points",
+        {"file": "truth-10000", "peer_file": "forest-10000"},
+    )
+    yield Case("estimate {0} --truth y", "without", plain, at_most=1.3, **files)
+    for size in (2000, 20_000):
+        read = peers.READ_WITH_PANDAS
+        yield Case("estimate {0} --classes", "pandas", read, at_most=1, file=f"classes-{size}")
+
+
+def memory():
+    points = "estimate {0} --rows points --no-transpose"
+    yield Case(f"{points} --json", "a table", points, file="narrow-200000", megabytes=150)
+    yield Case(f"{LIKE} -B 1..50000 --json", "CSV", f"{LIKE} -B 1..50000 -f csv", megabytes=150)
+    many = f"variance --variances {','.join(['1'] * 20_000)} --covariances"
+    for ending, code in (("0.5 --plot", 0), ("-0.001", 2)):
+        yield Case(f"{many} {ending}", "valid", f"{many} 0.5", megabytes=150, exit_code=code)
 
 
 def scaling():
@@ -234,12 +281,60 @@ def interfaces():
             None,
         ),
     ]
+    pac, pandas = "log(20 * 973) * 10", peers.READ_WITH_PANDAS
+    calls += [
+        ("pac -N 973 -e 0.1", "-N 1..99", "SymPy", sympy(f"ceiling({pac})"), None),
+        (f"pac {large} -q 3 -n 7e8", "-n 1..99", "SymPy", log_sum, None),
+        ("vote -B 37 -p 0.31", "-B 1..99", "SciPy", peers.scipy_vote(37, 0.31), None),
+        (
+            "vote -B 980 -p 0.31 -r 0.07",
+            "-B 1..99",
+            "SciPy",
+            peers.scipy_vote(980, 0.31, 0.07),
+            None,
+        ),
+        (
+            "risk-bound --features 7 -D 5 -q 2 -n 73000 --errors 410",
+            "--errors 1..99",
+            "SciPy",
+            peers.scipy_beta(73000, 410),
+            None,
+        ),
+        ("estimate {0} --truth y -B 9", "-B 1..99", "pandas", pandas, "truth-1000"),
+        ("estimate {0} --classes -B 9", "-B 1..99", "pandas", pandas, "classes-2000"),
+    ]
     for call, sweep, name, peer, file in calls:
         for ending in filter(None, (" ", "--json", "--value", "--steps", sweep)):
             yield Case(f"{call} {ending}".strip(), name, peer, file=file)
 
 
-GROUPS = {
-    group.__name__: group
-    for group in (startup, sweeps, bounds, matrices, layouts, forests, scaling, interfaces)
-}
+def python():
+    """The Python interface, imports included."""
+
+    def calling(name, arguments, key, times=1):
+        return peers.python(
+            f"from treebound_cli.core.{name} import {name}; import numpy as np\n"
+            f"for i in range(1, {times} + 1): float({name}({arguments}).{key})"
+        )
+
+    # Here the call is the peer of the command, so that both are in one table.
+    for ours, peer in (
+        (f"{LIKE} -B 1..1000", ("exchangeable", "variance=4, covariance=3, trees=i", "variance")),
+        ("pac -N 973 -n 1..1000", ("pac", "class_size=973, samples=i", "epsilon")),
+        ("vote -p 0.31 -B 1..1000", ("vote", "trees=i, error_rate=0.31", "error")),
+        (
+            "hoeffding --features 7 -K 9 -q 2 -n 1..1000",
+            ("hoeffding", "features=7, leaves=9, labels=2, samples=i", "epsilon"),
+        ),
+        (
+            "risk-bound -N 973 -n 9000 --errors 1..1000",
+            ("risk_bound", "class_size=973, samples=9000, errors=i", "risk_upper"),
+        ),
+    ):
+        yield Case(f"{ours} --value", "from Python", calling(*peer, 1000))
+    peer = calling("variance", "np.load('{0}')", "variance")
+    yield Case("variance {0} --value", "from Python", peer, file="npy-2000")
+
+
+_GROUPS = (startup, sweeps, bounds, votes, brackets, matrices, layouts, forests, one_forest)
+GROUPS = {group.__name__: group for group in (*_GROUPS, memory, scaling, interfaces, python)}

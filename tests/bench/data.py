@@ -23,7 +23,23 @@ def write(path, rows, number=repr, separator=",", header=None, label=None, decim
             print(*[label(i)] if label else [], line, sep=separator, file=file)
 
 
+def one_forest(path, kind, size, rng):
+    """1,000 named trees, and for `truth` a response."""
+    names = [f"tree_{i}" for i in range(1000)]
+    if kind == "inbag":
+        counts = rng.multinomial(size, np.full(size, 1 / size), len(names)).T
+        return write(path, counts, header=names)
+    if kind == "classes":
+        species = np.array(["setosa", "versicolor", "virginica"])
+        rows = (rng.choice(species, len(names), p=rng.dirichlet([1] * 3)) for _ in range(size))
+        return write(path, rows, str, header=names)
+    names += ["y"] if kind == "truth" else []
+    return write(path, (rng.normal(150, 60, len(names)) for _ in range(size)), header=names)
+
+
 def make(path, kind, size, rng):
+    if kind in ("forest", "truth", "inbag", "classes"):
+        return one_forest(path, kind, size, rng)
     if kind in ("predictions", "narrow"):
         trees = 500 if kind == "predictions" else 10
         blocks = (rng.normal(150, 60, (50, trees)) for _ in range(size // 50))

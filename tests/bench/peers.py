@@ -43,3 +43,32 @@ def recurrence(rules, leaves, labels):
         f"  t = t * ({2 * rules * labels} * (2*m-1)) // (m+1); total += t\n"
         "print(total)"
     )
+
+
+def scipy_sweep(n, most_errors):
+    return python(
+        f"import numpy as np; from scipy.stats import beta; k = np.arange({most_errors + 1})\n"
+        f"print(*beta.isf(0.05/81642, k + 1, {n} - k), sep='\\n')"
+    )
+
+
+def scipy_vote(voters, rate, rho=0):
+    shapes = f"{rate} * (1-{rho})/{rho}, (1-{rate}) * (1-{rho})/{rho}"
+    law = f"betabinom({voters}, {shapes})" if rho else f"binom({voters}, {rate})"
+    half = voters // 2
+    return python(
+        f"from scipy import stats; X = stats.{law}; print(X.sf({half}) + X.pmf({half})/2)"
+    )
+
+
+READ_WITH_PANDAS = python("import pandas; pandas.read_csv('{0}')")
+INBAG = python(
+    """
+import numpy as np, pandas
+T, N = (pandas.read_csv(name).to_numpy() for name in ('{0}', '{1}'))
+T = T - T.mean(1, keepdims=True); A = T.T @ T / len(T); B = len(A); W = A.trace() / (B - 1)
+for X, f in ((N, N.mean() / N.var(1, ddof=1).mean()), (N == 0, 1 / (N == 0).mean())):
+    X = X - X.mean(1, keepdims=True); G = f**2 * (X.T @ X)
+    print(((G * A).sum() - W * G.trace()) / (B - 1)**2)
+"""
+)

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import zipfile
 from fractions import Fraction
@@ -109,7 +110,7 @@ def test_a_stored_number_has_no_decimal_mark():
         (saved(lambda file: np.savez(file, a=np.eye(2), b=np.eye(2))), "2 files or arrays"),
         (saved(lambda file: np.save(file, np.eye(2))) * 2, "array's end"),
         (b"PAR1 and no more", "Parquet file is damaged"),
-        (saved(pd.DataFrame({"a": [4, None], "b": [1, 4]}).to_parquet), "missing"),
+        (saved(pd.DataFrame({"a": [4, 1], "b": [1, None]}).to_parquet), "missing"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -126,3 +127,55 @@ def test_all_that_is_skipped_is_reported():
         "skipped as a title: line 1; skipped as a comment: line 2, 4, 5; skipped as a "
         "footnote: line 7"
     )
+
+
+ROWS = "1.5,2.5,2.1\n3.5,3.1,4.2\n5.5,6.1,5.2\n"
+WORST = np.loadtxt(io.StringIO(ROWS), delimiter=",").var(axis=1, ddof=1).max() / 3
+POINTS = "estimate --rows points --no-transpose"
+
+
+@pytest.mark.parametrize(
+    ("call", "text"),
+    [
+        (f"{POINTS} --ignore y", '"","","","","y"\n"57",1.5,2.5,2.1,2\n"4",3.5,3.1,4.2,3\n'),
+        ("estimate --oob", "| | t0 | t1 | t2 |\n|-|-|-|-|\n|0|1.5|2.5|2.1|\n|1|3.5|3.1|4.2|\n"),
+        ("estimate --oob", ",t0,t1,t2,\n0,1.5,2.5,2.1,\n1,3.5,3.1,4.2,\n"),
+        (f"{POINTS} --ignore y", "# t1,t2,t3,y\n# seed 1\n1.5 2.5 2.1 9\n3.5 3.1 4.2 8\n"),
+        ("estimate --rows points", "[1] 3.5 3.1\n[3] 4.2\n"),
+        (POINTS, saved(lambda file: np.save(file, [[0, 1.5, 2.5, 2.1], [1, 3.5, 3.1, 4.2]]))),
+    ],
+)
+def test_an_index_or_a_response_is_no_tree(call, text):
+    assert results(call, text)["max_variance"] == pytest.approx(WORST)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4 1\n  4\n",
+        "4,1.0000\n1.0000,4",
+        "a,b,cov\ntree 1,tree 1,4\ntree 1,tree 2,1\ntree 2,tree 2,4\n",
+    ],
+)
+def test_small_typed_matrices(text):
+    assert results("variance", text)["variance"] == 2.5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "   t1  t2\n1 cat cat\n2 dog cat\n   t3  t4\n1 cat dog\n2 dog dog\n",
+        '     [,1] [,2] [,3] [,4]\n[1,] "a"  "a"  "a"  "b"\n[2,] "b"  "a"  "b"  "b"\n',
+        saved(lambda file: np.save(file, [list("aaab"), list("babb")])),
+    ],
+)
+def test_class_labels_as_programs_print_them(text):
+    clean = results("estimate --classes", "t1,t2,t3,t4\na,a,a,b\nb,a,b,b\n")
+    assert results("estimate --classes --no-transpose", text) == clean
+
+
+def test_what_looks_like_a_table_of_another_kind_is_refused(tmp_path):
+    assert "--header" in refusal("estimate --rows datasets", f"0,0,0\n{ROWS}")
+    drawn = np.random.default_rng(0).integers(0, 30, (30, 3))
+    np.savetxt(tmp_path / "drawn", drawn, "%d", ",")
+    assert "row numbers" in refusal(f"{POINTS} --inbag {tmp_path}/drawn", ROWS)

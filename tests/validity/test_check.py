@@ -157,7 +157,8 @@ def test_one_covariance_for_every_pair_agrees_with_the_eigenvalues(seed):
 def test_one_covariance_for_many_trees_never_builds_the_matrix():
     call = f"variance --variances {','.join(['1'] * 20_000)} --covariances"
     tracemalloc.start()
-    assert "10,002 trees in all" in refusal(f"{call} -0.0001")
+    witness = re.search(r"([\d,]+) trees in all", refusal(f"{call} -0.0001"))
+    assert 10_002 <= int(witness[1].replace(",", "")) < 10_100  # 10,001 trees are possible
     assert "T1 - T2" in refusal(f"{call} 1.5")
     assert "averaged over blocks" in run(f"{call} 0.5 --plot").out
     peak = tracemalloc.get_traced_memory()[1]

@@ -48,7 +48,7 @@ def gather(blocks: Iterable[Rows], classes: bool, oob: bool, has_inbag: bool) ->
         if (trees := block.shape[1]) < 2:
             raise Refusal(
                 "one tree shows no variation between trees",
-                "give two or more; a single column is one forest without --no-transpose",
+                "give two trees; a single column is one forest without --no-transpose",
             )
         if has_inbag and trees > limits.INBAG_TREES:
             cause = (
@@ -95,7 +95,7 @@ def gather_bags(blocks: Iterable[Doubles], trees: int) -> Bags:
         if counts.shape[1] != trees:
             cause = f"the in-bag table has {counts.shape[1]:,} trees, and the predictions {trees:,}"
             raise Refusal(cause, "export both from the same forest, and in the same orientation")
-        if (faults := ~((counts >= 0) & (counts == counts.round()) & (counts < 2**53))).any():
+        if (faults := ~((counts >= 0) & (counts == np.floor(counts)) & (counts < 2**53))).any():
             row, tree = np.argwhere(faults)[0]
             raise Refusal(
                 f"an in-bag count must be a whole number and not negative, but tree {tree + 1} "
@@ -104,7 +104,11 @@ def gather_bags(blocks: Iterable[Doubles], trees: int) -> Bags:
             )
         draws.add(counts)
         absences.add(is_absent := counts == 0)
-        rows, total, absent = rows + len(counts), total + counts.sum(), absent + is_absent.sum()
+        rows, total, absent = (
+            rows + len(counts),
+            total + counts.sum(),
+            absent + int(is_absent.sum()),
+        )
         most = max(most, counts.max())
     if total > 2 * (cells := rows * trees) and most >= rows - 1:
         cause = "the in-bag table holds row numbers, not counts: each tree draws far too many rows"

@@ -77,7 +77,8 @@ def doubles(found: Sequence[str], table: Table, has_gaps: bool = False) -> "arra
         from treebound_cli.inputs.formats import plain
 
         pointed = plain.with_points(";".join(found), ";", table.notation.decimal)
-        if (parsed := pointed and plain.doubles(f"[{pointed}]")) and len(parsed) == 8 * len(found):
+        parsed = plain.doubles(f"[{pointed}]".encode("ascii", "replace")) if pointed else None
+        if parsed and len(parsed) == 8 * len(found):
             values.frombytes(parsed)
             return values
     for cell in found:

@@ -18,6 +18,7 @@ MISSING = frozenset(
     ["", *"-.?\u2013\u2014", *_MARKS, *map(str.lower, _MARKS), *map(str.upper, _MARKS)]
 )
 ELLIPSES = frozenset(["..", "...", "\u2026", "\u22ee", "\u22ef", "\u22f1"])
+_DIGITS = re.compile(r"\d+")
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|\u221e)", re.IGNORECASE)
 ERROR = re.compile(r"#(?:[a-z/0]+[!?]|#+)|err:\d+", re.IGNORECASE)
 DECORATION = re.compile(r"```\w*|\[\d+ rows x \d+ columns\]|\x1a|(?=[-=+|: ]*$).*[-=]{5}.*")
@@ -99,7 +100,7 @@ def counts(cells: Sequence[str]) -> bool:
 
 def stem(name: str) -> tuple[str, ...]:
     """The text around a name's numbers."""
-    return tuple(re.split(r"\d+", name))
+    return tuple(_DIGITS.split(name))
 
 
 def family(names: Sequence[str]) -> list[int]:
@@ -107,15 +108,11 @@ def family(names: Sequence[str]) -> list[int]:
     groups: dict[tuple[str, ...], list[int]] = {}
     for place, name in enumerate(names):
         groups.setdefault(stem(name), []).append(place)
-    found: list[list[int]] = [[]] + [
-        group
-        for group in groups.values()
-        if sum(
-            len(set(n)) > 1
-            for n in zip(*(re.findall(r"\d+", names[i]) for i in group), strict=True)
-        )
-        == 1
-    ]
+    found: list[list[int]] = [[]]
+    for group in groups.values():
+        numbers = zip(*(_DIGITS.findall(names[i]) for i in group), strict=True)
+        if sum(len(set(place)) > 1 for place in numbers) == 1:
+            found.append(group)
     for first in "aA":
         letters: list[int] = []
         while len(letters) < 26 and (letter := chr(ord(first) + len(letters))) in names:

@@ -8,7 +8,7 @@ import numpy as np
 from treebound_cli.numerics.arrays import Doubles
 from treebound_cli.numerics.doubles import double, out_of_range
 
-_GRAM_ROWS = 1_024
+_GRAM_CELLS = 1 << 22
 _EXACT_IN_SINGLE = 2**24
 
 
@@ -129,22 +129,23 @@ class Gram:
 
     def __init__(self, columns: int, of_counts: bool = False) -> None:
         self._sum = np.zeros((columns, columns))
-        self._waiting, self._filled = np.empty((_GRAM_ROWS, columns)), 0
-        self._of_counts = of_counts
+        self._rows, self._filled = _GRAM_CELLS // columns, 0
+        # Singles take half the time, and hold sums of small whole numbers exactly.
+        self._waiting = np.zeros((self._rows, columns), np.float32 if of_counts else float)
 
     def add(self, block: Doubles) -> None:
+        if self._waiting.dtype != float and self._rows * float(block.max()) ** 2 > _EXACT_IN_SINGLE:
+            self._waiting = self._waiting.astype(float)
         while len(block):
-            part, block = np.split(block, [_GRAM_ROWS - self._filled])
+            part, block = np.split(block, [self._rows - self._filled])
             self._waiting[self._filled : self._filled + len(part)] = part
             self._filled += len(part)
-            if self._filled == _GRAM_ROWS:
+            if self._filled == self._rows:
                 self._multiply()
 
     def _multiply(self) -> None:
         rows, self._filled = self._waiting[: self._filled], 0
-        is_exact = self._of_counts and _GRAM_ROWS * rows.max(initial=0) ** 2 <= _EXACT_IN_SINGLE
-        factor = rows.astype(np.float32) if is_exact else rows  # singles take half the time
-        self._sum += factor.T @ factor
+        self._sum += rows.T @ rows
 
     def centred(self) -> Doubles:
         """The product of the rows less their own means."""

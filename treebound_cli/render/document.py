@@ -13,7 +13,7 @@ from treebound_cli.render.text import input_text
 from treebound_cli.result import Assumption, Quantity, Report, Result, Style, Table
 
 _LONGEST_HEADLINE = 10_000  # digits of a count
-_ROWS_BESIDE_A_PLOT = 7
+_ROWS_BESIDE_A_PLOT = 6
 _STATUSES = ("checked", "assumed", "omits")
 _ROUNDED = {"upper": "rounded up", "lower": "rounded down"}
 

@@ -83,7 +83,7 @@ def read(file: Source, sample: str, stream: io.TextIOWrapper, hints: Hints) -> T
     delimiter = hints.delimiter or (
         declared[1] if declared else _find_delimiter(sample, hints.decimal)
     )
-    lines = Lines(file, stream, delimiter)
+    lines = Lines(file, sample, stream, delimiter)
     if declared:
         stream.readline()
         lines.count = 1

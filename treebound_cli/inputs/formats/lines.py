@@ -10,6 +10,7 @@ from itertools import islice
 from treebound_cli import limits
 from treebound_cli.cores import usable_cores
 from treebound_cli.inputs import cells
+from treebound_cli.inputs.formats.cut import TAIL, cut_number
 from treebound_cli.inputs.formats.source import Source
 from treebound_cli.inputs.table import ONE_COLUMN, Block, Plan, Row
 from treebound_cli.refusal import Refusal
@@ -19,12 +20,11 @@ _CHUNK = 1 << 18  # small enough to stay in the processor's cache
 _WORTH_WORKERS = 1 << 24
 _QUOTED_LINES = 20
 _END_COMMENT = re.compile(r'(?<=\d)\s+(#\s[^"]*)$')
-_PRINTED = re.compile(r"[-+]?\d*[.,](\d+)(?:[eEdD][-+](\d+))?")
 
 
 class Lines:
-    def __init__(self, file: Source, stream: io.TextIOWrapper, delimiter: str) -> None:
-        self.file, self.stream, self.delimiter = file, stream, delimiter
+    def __init__(self, file: Source, sample: str, stream: io.TextIOWrapper, delimiter: str) -> None:
+        self.file, self.sample, self.stream, self.delimiter = file, sample, stream, delimiter
         self.count = 0  # of the lines that have been read
         self.tail = ""
 
@@ -39,7 +39,7 @@ class Lines:
         open_quote = re.compile(rf'(?:^|{re.escape(self.delimiter)}) *"(?:[^"]|"")*$')
         for line in lines:
             number = self.count = self.count + 1
-            line, self.tail = line.removeprefix(BOM), (self.tail + line[-600:])[-600:]
+            line, self.tail = line.removeprefix(BOM), (self.tail + line[-TAIL:])[-TAIL:]
             if line.count('"') % 2 and open_quote.search(line) and not line.startswith("#"):
                 for more in islice(
                     iter(lambda: next(lines, "") or self._line(), ""), _QUOTED_LINES
@@ -65,25 +65,7 @@ class Lines:
         self._check_last_number()
 
     def _check_last_number(self) -> None:
-        """Among numbers that were all printed alike, a shorter last one was cut."""
-        *others, last = re.split(rf"[\s{re.escape(self.delimiter)}]+", self.tail.strip())
-        forms = (
-            _PRINTED.fullmatch(cell)
-            for cell in others[len(self.tail) == 600 :]
-            if cells.is_number(cell) and not cell.isdigit()
-        )
-        shapes = [(len(form[1]), len(form[2] or "")) if form else (0, 0) for form in forms]
-        ends_whole = re.search(rf"[\s{re.escape(self.delimiter)}]-?\d+\n.*\Z", self.tail.strip())
-        if len(shapes) < 2 or len(set(shapes)) > 1 or not cells.is_number(last):
-            return
-        (decimals, powers), form = shapes[0], _PRINTED.fullmatch(last)
-        shape = (len(form[1]), len(form[2] or "")) if form else (0, 0)
-        is_open = (
-            not (self.tail.endswith("\n") or ends_whole)
-            and (powers or decimals >= 4)
-            and shape < shapes[0]
-        )
-        if is_open or shape[1] == 1 < powers:
+        if last := cut_number(self.sample, self.tail, self.delimiter):
             raise cells.cut_short(f"line {self.count}", last)
 
     def _on_every_core(self, path: str, plan: Plan, decimal: str) -> Iterator[Block]:
@@ -96,7 +78,9 @@ class Lines:
         ranges = range(offset, os.path.getsize(path) - 3 * size, size)
         parse = partial(plain.parse, delimiter=self.delimiter, decimal=decimal, plan=plan)
         cores, encoding = min(usable_cores(), len(ranges)), self.stream.encoding
-        for offset, parsed in workers.in_parallel(path, encoding, parse, ranges, cores):
+        for offset, parsed in workers.in_parallel(
+            workers.Task(path, encoding, parse, ranges), cores
+        ):
             self.count, self.file.position = self.count + parsed.rows, offset
             yield parsed.block(self.count - parsed.rows + 1, plan)
         self.stream = io.TextIOWrapper(self.file.from_offset(offset), encoding, errors="replace")
@@ -114,7 +98,7 @@ class Lines:
         while text := self.stream.read(_CHUNK) + self._line():
             parsed = text.endswith("\n") and plain.parse(text, self.delimiter, decimal, plan)
             if parsed:
-                self.count, self.tail = self.count + parsed.rows, text[-600:]
+                self.count, self.tail = self.count + parsed.rows, text[-TAIL:]
                 yield parsed.block(self.count - parsed.rows + 1, plan)
             else:
                 yield from self._rows(iter(io.StringIO(text)))

@@ -4,10 +4,10 @@ JSON's numbers are a strict subset of what `Notation` reads, with the same value
 gives None here, and is read or refused cell by cell. Worker processes run this, without NumPy.
 """
 
+import io
 import re
 import struct
 import sys
-from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, count, takewhile
@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Block, Plan
 
-_ROW_END, _GAP = "1.7e308", "1.6e308"
+_ROW_END, _GAP = b"1.7e308", b"1.6e308"
 _LOOK = 20
-_LONG_MANTISSA = re.compile(r"[1-9][.0-9]{19}e")
+_LONG_MANTISSA = re.compile(rb"[1-9][.0-9]{19}e")
 
 if sys.version_info < (3, 14):
     import simdjson
@@ -25,9 +25,9 @@ if sys.version_info < (3, 14):
     _PARSER: Any = simdjson.Parser()
 
 
-def doubles(numbers: str) -> memoryview | None:
+def doubles(numbers: bytes) -> memoryview | None:
     """Of numbers with commas between them, in square brackets."""
-    if numbers.find("[", 1) > 0 or "t" in numbers or "f" in numbers:  # a list, true or false
+    if numbers.find(b"[", 1) > 0 or b"t" in numbers or b"f" in numbers:  # a list, true or false
         return None
     try:
         # simdjson is the faster by 1.7, but the slower by 4 on the 19 digits of numpy.savetxt.
@@ -54,7 +54,7 @@ class Parsed(NamedTuple):
     rows: int
     texts: list[list[str]]
     classes: list[str]
-    values: memoryview | bytes  # each row's, and a mark
+    values: Any  # a buffer of doubles: each row's, and a mark
 
     def block(self, first_line: int, plan: Plan) -> Block:
         import numpy as np
@@ -83,21 +83,23 @@ def _unquoted(cell: str) -> str:
 def _numbers(text: str, delimiter: str, decimal: str, plan: Plan) -> _Cells | None:
     if (pointed := with_points(text, delimiter, decimal)) is None:
         return None
-    text = pointed.replace("\n", f",{_ROW_END},")
-    rows = (len(text) - len(pointed)) // (len(_ROW_END) + 1)
+    lines = io.BytesIO(pointed.encode("ascii", "replace")).readlines()  # 10x as fast as replace
+    lines[:1], rows = [b"[ " + b"".join(lines[:1])], len(lines)
+    numbers = (b",%b, " % _ROW_END).join([*lines, b"0]"])
     if plan.has_gaps and delimiter not in (SPACES, ONE_COLUMN):
-        text = f",{text}".replace(",,", f",{_GAP},").replace(",,", f",{_GAP},")[1:]
-    for mark in ("NA", "NaN", "nan") if plan.has_gaps else ():
-        text = text.replace(mark, f" {_GAP} ")
-    values = doubles(f"[{text}0]")
+        for before, after in ((b" ", b","), (b",", b","), (b",", b","), (b",", b"\n")):
+            numbers = numbers.replace(before + after, before + _GAP + after)
+    for mark in (b"NA", b"NaN", b"nan") if plan.has_gaps else ():
+        numbers = numbers.replace(mark, b" %b " % _GAP)
+    values = doubles(numbers)
     header = list(map(float, takewhile(str.isdecimal, plan.header[:_LOOK])))
     return _Cells(rows, values[:-8], float(_ROW_END), header, []) if values else None
 
 
 def _classes(text: str, delimiter: str, plan: Plan) -> _Cells:
-    places: dict[str, int] = defaultdict(count(1).__next__, {"\0": 0})
+    places: dict[str, float] = defaultdict(count(1.0).__next__, {"\0": 0.0})
     tokens = text.replace("\n", f"{delimiter}\0{delimiter}").split(delimiter)[:-1]
-    values = memoryview(array("d", map(places.__getitem__, tokens))).cast("B")
+    values = memoryview(struct.pack(f"{len(tokens)}d", *map(places.__getitem__, tokens)))
     classes = list(map(_unquoted, places))
     header = list(map(classes.index, takewhile(classes.__contains__, plan.header[:_LOOK])))
     return _Cells(text.count("\n"), values, 0, header, classes)
