@@ -10,6 +10,7 @@ import warnings
 from contextlib import suppress
 from unittest.mock import patch
 
+import arro3.io  # noqa: F401 (so that no worker has to)
 import atheris
 
 with atheris.instrument_imports(include=["treebound_cli"]):

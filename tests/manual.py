@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -27,6 +28,8 @@ def run_program(interpreter, source, folder):
 
 def with_real_output(page, folder):
     """The page with what its commands print now. Its Python blocks run too, in order."""
+
+    shutil.copytree(ROOT / "tests" / "data", Path(folder) / "tests" / "data")
 
     def rerun(block):
         if block[1] == "python":

@@ -1,7 +1,9 @@
 """When one of these fails after a change on purpose, run `python -m tests.regenerate`."""
 
+import json
 import re
 
+import pandas as pd
 import pytest
 
 from tests import manual
@@ -40,13 +42,29 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_r_recipes(tmp_path):
-    if shell("Rscript -e 'library(ranger); library(randomForest)'").code:
-        pytest.skip("R with ranger and randomForest is not installed")
-    page = (ROOT / "docs" / "how-many-trees.md").read_text()
-    recipes = [source for language, source in manual.BLOCK.findall(page) if language == "r"]
-    assert len(recipes) == 3
-    for source in recipes:
-        manual.run_program("Rscript", source, tmp_path)
-        command = re.search(r"# (treebound .*)", source)[1]
-        assert shell(f"{command} --value", cwd=tmp_path).out.strip().isdigit()
+R_RECIPES = [
+    source
+    for page in manual.PAGES
+    for language, source in manual.BLOCK.findall(page.read_text())
+    if language == "r"
+]
+
+
+@pytest.mark.parametrize("library", ["rpart", "ranger", "randomForest"])
+def test_the_r_recipes(library, tmp_path):
+    if shell(f"Rscript -e 'library({library})'").code:
+        pytest.skip(f"R with {library} is not installed")
+    (source,) = (source for source in R_RECIPES if f"library({library})" in source)
+    manual.run_program("Rscript", source, tmp_path)
+    found = {}
+    for command in re.findall(r"# (treebound .*)", source):
+        results = json.loads(shell(f"{command} --json", cwd=tmp_path).out)["results"]
+        found |= {key: number["value"] for key, number in results.items()}
+    if library == "rpart":
+        assert 0.08 < found["risk_upper"] < 0.25  # the Bayes risk is 0.08
+        return
+    # Rows out of order would give an error above var(mag) = 0.16, and wrong codes one of 2/3.
+    assert found["mse"] < 0.06 and found["error"] < 0.1
+    assert 0 < found["floor"] < found["mse"]
+    counts = pd.read_csv(tmp_path / "inbag.csv")
+    assert set(counts.sum()) == {len(counts)}

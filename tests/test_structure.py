@@ -14,7 +14,7 @@ SOURCES = {
     )
     for path in PACKAGE.rglob("*.py")
 }
-BASE = {"", "limits", "refusal", "cores", "progress"}
+BASE = {"", "limits", "refusal", "cores", "progress", "workers"}
 MAY_IMPORT = {
     "numerics": set(),
     "validity": {"numerics"},

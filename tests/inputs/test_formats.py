@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from tests.inputs.test_matrix import saved
-from tests.support import DATA, refusal, report, results
+from tests.support import DATA, ROOT, refusal, report, results
 from treebound_cli import limits
 
 PLAIN = b"4,1\n1,4\n"
@@ -111,6 +111,7 @@ def test_a_stored_number_has_no_decimal_mark():
         (saved(lambda file: np.save(file, np.eye(2))) * 2, "array's end"),
         (b"PAR1 and no more", "Parquet file is damaged"),
         (saved(pd.DataFrame({"a": [4, 1], "b": [1, None]}).to_parquet), "missing"),
+        ("4,1,1\n1,4,NA\n1,NA,NA\n", "missing"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -179,3 +180,7 @@ def test_what_looks_like_a_table_of_another_kind_is_refused(tmp_path):
     drawn = np.random.default_rng(0).integers(0, 30, (30, 3))
     np.savetxt(tmp_path / "drawn", drawn, "%d", ",")
     assert "row numbers" in refusal(f"{POINTS} --inbag {tmp_path}/drawn", ROWS)
+
+
+def test_a_feather_file_that_aborts_its_library_is_refused():
+    assert "damaged" in refusal(f"variance {ROOT}/tests/data/damaged.feather")

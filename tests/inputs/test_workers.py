@@ -14,7 +14,8 @@ import pandas as pd
 import pytest
 
 from tests.support import ENVIRONMENT, run
-from treebound_cli.inputs.formats import lines, workers
+from treebound_cli import workers
+from treebound_cli.inputs.formats import lines
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(RNG.normal(size=(1500, 20))).add_prefix("tree_")
@@ -59,9 +60,7 @@ def on_cores(cores, call, start_method="fork"):
             patch.multiple(lines, _WORTH_WORKERS=0, _CHUNK=4096, usable_cores=lambda: cores)
         )
         stack.enter_context(patch.object(workers, "START_METHOD", start_method))
-        started = stack.enter_context(
-            patch.object(workers, "in_parallel", wraps=workers.in_parallel)
-        )
+        started = stack.enter_context(patch.object(workers, "in_turn", wraps=workers.in_turn))
         outcome = run(f"{call} --json")
     assert started.called == (cores > 1)
     return outcome
@@ -82,8 +81,8 @@ def test_the_number_of_cores_changes_nothing(name, tmp_path):
 
 SLOW_PARENT = """
 import sys, time
-from treebound_cli import __main__
-from treebound_cli.inputs.formats import lines, plain, workers
+from treebound_cli import __main__, workers
+from treebound_cli.inputs.formats import lines, plain
 def block(*arguments, block=plain.Parsed.block):
     print("reading", file=sys.stderr, flush=True)
     time.sleep(0.2)

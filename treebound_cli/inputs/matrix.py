@@ -36,7 +36,8 @@ def _run(table: Table, row: Row, indent: int, numbers: "array[float]") -> Run:
         )
         raise cells.bad_cell(table.place(row.line, column), cell, table.notation, fix)
     numbers += values
-    return Run(row.line, row.cells[indent - 1] if indent else "", (start - indent, stop - indent))
+    label = row.cells[indent - 1] if indent else ""
+    return Run(row.line, label, (start - indent, stop - indent), len(row.padded))
 
 
 def _gather(table: Table, found: Layout) -> tuple[list[Run], "array[float]", list[Row]]:
@@ -53,10 +54,13 @@ def _gather(table: Table, found: Layout) -> tuple[list[Run], "array[float]", lis
         else:
             labels = piece.texts[0] if indent else [""] * len(piece.lines)
             runs += (
-                Run(*row, (0, len(plan.numeric))) for row in zip(piece.lines, labels, strict=True)
+                Run(*row, (0, len(plan.numeric)), plan.width)
+                for row in zip(piece.lines, labels, strict=True)
             )
             numbers.frombytes(piece.values.tobytes())
         check_trees(len(runs), f"the table has more than {limits.TREES:,} rows")
+    if not runs:
+        raise Refusal("the table has labels but no numbers", "give them, or say --no-header")
     return runs, numbers, in_hand
 
 

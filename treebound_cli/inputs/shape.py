@@ -31,6 +31,7 @@ class Run(NamedTuple):
     line: int
     label: str
     span: Span
+    cells: int  # with the missing ones
 
 
 class Shape(NamedTuple):
@@ -96,9 +97,9 @@ def find(table: Table, runs: list[Run], columns: list[str] | None, indent: int) 
     if columns and indent:
         labels, positions = _match(table, columns, runs)
     placed = list(zip(runs, positions, strict=True))
-    name = max(
-        _SHAPES, key=lambda name: sum(_SHAPES[name](i, size) == run.span for run, i in placed)
-    )
+    # Gaps that are marked are missing values, and not the short rows of a packed triangle.
+    names = [name for name in _SHAPES if "packed" not in name or runs[-1].cells < runs[0].cells]
+    name = max(names, key=lambda name: sum(_SHAPES[name](i, size) == r.span for r, i in placed))
     for run, position in placed:
         (start, stop), (wanted_start, wanted_stop) = run.span, _SHAPES[name](position, size)
         if start > wanted_start or stop < wanted_stop:

@@ -35,7 +35,8 @@ def matrix(text: str) -> Covariances:
     values = [
         [entry(line, column) for column in range(*span)] for line, span in enumerate(spans, 1)
     ]
-    found = shape.find(table, [Run(line, "", span) for line, span in enumerate(spans, 1)], None, 0)
+    runs = [Run(line, "", span, span[1]) for line, span in enumerate(spans, 1)]
+    found = shape.find(table, runs, None, 0)
     entries = {
         (i, j): value
         for i, row in enumerate(values)

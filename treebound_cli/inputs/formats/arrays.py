@@ -1,7 +1,9 @@
 """Formats that store numbers in binary, read a batch at a time: .npy, Parquet and Feather."""
 
+import io
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -118,49 +120,48 @@ def read_npy(stream: IO[bytes]) -> Table:
     return _table("a NumPy array", batches(), None, precision=precision)
 
 
-def read_arrow(file: Source, kind: str) -> Table:
-    from arro3 import io
+def _arrow_parts(content: str | bytes, kind: str) -> Iterator[Any]:
+    """What `_table` needs to know, and then the batches."""
     from arro3.core import DataType
+    from arro3.io import read_ipc, read_parquet
 
-    def damaged(error: BaseException) -> Refusal:
-        return Refusal(
-            f"the {kind} file is damaged or cut short ({quoted(str(error))})", "save it again"
-        )
-
-    content = file.path or file.seekable_copy()
-    try:
-        reader = io.read_parquet(content) if kind == "Parquet" else io.read_ipc(content)
-        names, types = reader.schema.names, reader.schema.types
-        saved = json.loads(reader.schema.metadata.get(b"pandas", b"{}")).get("index_columns", [])
-        index = [names.index(name) for name in saved if name in names]
-    except BaseException as error:  # a panic in Rust is no Exception
-        raise damaged(error) from None
+    read = read_parquet if kind == "Parquet" else read_ipc
+    reader = read(content if isinstance(content, str) else io.BytesIO(content))
+    names, types = reader.schema.names, reader.schema.types
+    saved = json.loads(reader.schema.metadata.get(b"pandas", b"{}")).get("index_columns", [])
+    index = [names.index(name) for name in saved if name in names]
     order = index + [i for i in range(len(names)) if i not in index]  # pandas stores its index last
-
-    def converted(batch: Any) -> _Batch:
+    yield {
+        "header": ["" if names[i].startswith("__index_level_") else names[i] for i in order],
+        "has_index": True if index else None,
+        "precision": HALF_PRECISION if any(map(DataType.is_float16, types)) else SINGLE_PRECISION,
+    }
+    for batch in reader:
         values = np.zeros((len(order), batch.num_rows))
         texts: dict[int, list[str]] = {}
         for place, column in enumerate(map(batch.column, order)):
             if not DataType.is_numeric(column.type):
                 texts[place] = list(map(stored, column.to_pylist()))
+            elif column.null_count:
+                values[place] = np.array(column.to_pylist(), float)
             else:
-                values[place] = (
-                    np.array(column.to_pylist(), float)
-                    if column.null_count
-                    else column.cast(DataType.float64()).to_numpy()
-                )
-        return _Batch(np.ascontiguousarray(values.T), texts)
+                values[place] = column.cast(DataType.float64()).to_numpy()
+        step = max(1, _BATCH_CELLS // len(order))
+        for rows in (slice(start, start + step) for start in range(0, batch.num_rows, step)):
+            part = np.ascontiguousarray(values[:, rows].T)
+            yield _Batch(part, {place: column[rows] for place, column in texts.items()})
 
-    def batches() -> Iterator[_Batch]:
+
+def read_arrow(file: Source, kind: str) -> Table:
+    """In a worker, since a damaged file can make the library abort its process."""
+    from treebound_cli import workers
+
+    def parts(content: str | bytes) -> Iterator[Any]:
         try:
-            for batch in reader:
-                for start in range(0, batch.num_rows, 1_024):
-                    yield converted(batch.slice(start, min(1_024, batch.num_rows - start)))
-        except (GeneratorExit, MemoryError):
-            raise
-        except BaseException as error:
-            raise damaged(error) from None
+            yield from workers.in_turn([partial(_arrow_parts, content, kind)])
+        except workers.Died:
+            cause = f"the {kind} file is damaged or cut short, or too large for the memory"
+            raise Refusal(cause, "save it again, or as CSV") from None
 
-    header = ["" if names[i].startswith("__index_level_") else names[i] for i in order]
-    precision = HALF_PRECISION if any(map(DataType.is_float16, types)) else SINGLE_PRECISION
-    return _table(kind, batches(), header, has_index=True if index else None, precision=precision)
+    found = parts(file.path or file.seekable_copy().read())
+    return _table(kind, found, **next(found))

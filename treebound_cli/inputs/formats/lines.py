@@ -70,7 +70,7 @@ class Lines:
 
     def _on_every_core(self, path: str, plan: Plan, decimal: str) -> Iterator[Block]:
         """As far as the rows are plain, but never the file's end. The stream then goes on there."""
-        from treebound_cli.inputs.formats import plain, workers
+        from treebound_cli.inputs.formats import parallel, plain
 
         with open(path, "rb") as file:
             longest = max(len(file.readline()) for _ in range(self.count))
@@ -78,9 +78,7 @@ class Lines:
         ranges = range(offset, os.path.getsize(path) - 3 * size, size)
         parse = partial(plain.parse, delimiter=self.delimiter, decimal=decimal, plan=plan)
         cores, encoding = min(usable_cores(), len(ranges)), self.stream.encoding
-        for offset, parsed in workers.in_parallel(
-            workers.Task(path, encoding, parse, ranges), cores
-        ):
+        for offset, parsed in parallel.parsed(path, encoding, parse, ranges, cores):
             self.count, self.file.position = self.count + parsed.rows, offset
             yield parsed.block(self.count - parsed.rows + 1, plan)
         self.stream = io.TextIOWrapper(self.file.from_offset(offset), encoding, errors="replace")
