@@ -13,7 +13,7 @@ core/variance.py | total(cross) / 2 | total(cross)
 core/variance.py | c / (b - 1) if | c / b if
 core/exchangeable.py | (b - 1) * c / b | b * c / b
 core/exchangeable.py | (b * t / v - 1) / (b - 1) | (b * t / v - 1) / b
-core/exchangeable_trees.py | math.floor(1 - v / c) | math.ceil(1 - v / c)
+core/floor.py | math.floor(1 - v / c) | math.ceil(1 - v / c)
 core/exchangeable_trees.py | shared + noise, shared | shared + noise, noise
 core/floor.py | math.ceil(unrounded) | math.floor(unrounded) + 1
 core/floor.py | (1 + tau) * c | (1 + tau) * v

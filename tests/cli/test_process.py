@@ -33,7 +33,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /de
         ("pac -N 9 -n 99 --json", {"flint"}),
         ("vote -B 9 -p 0.1 -r 0.1 --json", {"flint"}),
         ("variance pd_named.csv.gz --value", set()),
-        ("variance pd.parquet --value", {"numpy", "arro3"}),
+        ("variance pd.parquet --value", {"numpy", "multiprocessing"}),
         ("variance --variances 1,1,1 --covariances -0.4 --value", set()),
         ("erm-gap -N 9 -n 99 --value", {"flint"}),
         ("rounding -J 10 -K 4 -n 1000 --value", {"flint"}),

@@ -85,7 +85,7 @@ from treebound_cli import __main__, workers
 from treebound_cli.inputs.formats import lines, plain
 def block(*arguments, block=plain.Parsed.block):
     print("reading", file=sys.stderr, flush=True)
-    time.sleep(0.2)
+    time.sleep(0.1)
     return block(*arguments)
 plain.Parsed.block, lines.usable_cores, workers.START_METHOD = block, lambda: 2, sys.argv.pop()
 __main__.main()
@@ -101,7 +101,7 @@ def is_alive(pid):
 @pytest.mark.parametrize("start_method", ["fork", "spawn"])
 @pytest.mark.parametrize("victim", ["parent", "worker"])
 def test_an_interruption_leaves_no_process_and_no_answer(victim, start_method, tmp_path):
-    (tmp_path / "table").write_text("".join(LINES[1:]) * 40)
+    (tmp_path / "table").write_text("".join(LINES[1:]) * 120)  # more than workers can run ahead
     call = ["estimate", tmp_path / "table", "--rows", "reruns", "--index", start_method]
     with subprocess.Popen(
         [sys.executable, "-c", SLOW_PARENT, *call],

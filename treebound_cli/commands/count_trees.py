@@ -22,7 +22,7 @@ _ASSUMPTIONS = [
 ]
 _OTHERS = [
     Quantity("log_count", "Natural logarithm", "", "log(N)"),
-    Quantity("digits", "Digits in the count"),
+    Quantity("digits", "Digits"),
     Quantity("shapes", "Shapes alone (J = q = 1)"),
 ]
 _TOO_LONG = f"The count is past the limit of {limits.COUNT_DIGITS:,} digits for writing it out."

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from treebound_cli.commands.shared import averages
 from treebound_cli.commands.shared.files import FileOptions, of_files
 from treebound_cli.commands.shared.options import Once, Option, choice, flag, number
-from treebound_cli.core.question import question
 from treebound_cli.numerics.domains import LEVEL, SIZE
 from treebound_cli.refusal import refuse_given
 from treebound_cli.result import Result
+from treebound_cli.validity.question import question
 
 if TYPE_CHECKING:
     from treebound_cli.commands.forests.reading import Data

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treebound_cli.core import floors
-from treebound_cli.core.forest import Forest, from_arrays, gather_bags
-from treebound_cli.core.question import Question, question
+from treebound_cli.core.forest import Forest, gather, gather_bags
 from treebound_cli.numerics import sums
-from treebound_cli.numerics.arrays import Doubles, array_of, blocks_of, codes_of
+from treebound_cli.numerics.arrays import Doubles, array_of, blocks_of
 from treebound_cli.numerics.doubles import NOISE, round_up
 from treebound_cli.numerics.values import Number
-from treebound_cli.refusal import Refusal, quoted
+from treebound_cli.refusal import Refusal
+from treebound_cli.validity.forests import from_arrays, group_numbers
+from treebound_cli.validity.question import Question, question
 
 FEWEST_POINTS = 30  # for the in-bag floor's interval
 
@@ -100,9 +101,8 @@ def _replicates(found: Estimate, rows: sums.Moments, tail: float) -> Estimate:
         return _floor(found, c, w, None, None)
     intervals = floors.replicate_intervals(rows, s, w / b, b, tail)
     low, high = intervals.correlation or (None, None)
-    deviations = (rows.offsets - rows.offsets.mean()) / math.sqrt(
-        s * (1 - 1 / found.rows) or math.inf
-    )
+    centred = rows.offsets - rows.offsets.mean()
+    deviations = centred / math.sqrt(s * (1 - 1 / found.rows) or math.inf)
     working = {"skewness": float((deviations**3).mean()), "jackknife": intervals.has_jackknife}
     found = replace(found, correlation_low=low, correlation_high=high, working=working)
     return _floor(found, c, w, *intervals.covariance)
@@ -110,17 +110,8 @@ def _replicates(found: Estimate, rows: sums.Moments, tail: float) -> Estimate:
 
 def _grouped(found: Estimate, rows: sums.Moments, names: Any) -> Estimate:
     """between = max(0, the variance of the group means - within · mean(1/K_g))."""
-    known: dict[object, float] = {}
-    numbers = codes_of(array_of(names, "the group", 1, object), known)
-    if len(numbers) != found.rows or np.isnan(numbers).any():
-        raise Refusal("a row's group is missing", "name the data set of every row")
-    groups, w = sums.by_group(rows.offsets, numbers), float(rows.variances.mean())
-    if len(known) < 2:
-        raise Refusal("all the rows are from one data set", "leave out --group, and --ignore it")
-    if groups.sizes.min() < 2:
-        lone = quoted(str(list(known)[groups.sizes.argmin()]))
-        cause = f"the data set {lone} has one row, and each group needs at least 2 reruns"
-        raise Refusal(cause, "rerun it; with one row for every data set, use --rows datasets")
+    groups = sums.by_group(rows.offsets, group_numbers(names, found.rows))
+    w = float(rows.variances.mean())
     within, reciprocal = float(groups.variances.mean()), float((1 / groups.sizes).mean())
     spread = sums.spread(groups.means, w)
     between, c = max(0.0, spread - within * reciprocal), _less_noise(within, w / found.trees)
@@ -144,9 +135,8 @@ def _inbag(found: Estimate, w: float, both: floors.Jackknives, tail: float) -> E
     """floor = max(0, (c₁ + c₂)/2), v = floor + W and ρ = floor/v."""
     low, high = both.interval(tail) if found.rows >= FEWEST_POINTS else (None, None)
     c1, c2 = both.estimates
-    found = _floor(
-        found, floor := max(0.0, (c1 + c2) / 2), w, low if both.has_repeats else None, high
-    )
+    floor = max(0.0, (c1 + c2) / 2)
+    found = _floor(found, floor, w, low if both.has_repeats else None, high)
     v, working = floor + w, found.working | {"c[1]": c1, "c[2]": c2}
     found = replace(found, variance=floor + w / found.trees, tree_variance=v, working=working)
     return replace(found, correlation=floor / v if v else None)
@@ -162,9 +152,8 @@ def _classes(found: Estimate, votes: sums.Modes, has_truth: bool, asked: Questio
     a, b = votes.first / k, votes.second / k
     u = np.sqrt((a + b - (a - b) ** 2) * k / (k - 1))
     z = (a - b) * np.sqrt(k) / np.where(u > 0, u, 1)
-    f = float(
-        (np.sqrt(k) * np.array([math.erfc(x) for x in z / math.sqrt(2)]) / 2 * (u > 0)).mean()
-    )
+    chances = np.array([math.erfc(x) / 2 for x in z / math.sqrt(2)])  # Φ(-z)
+    f = float((np.sqrt(k) * np.where(u > 0, chances, 0)).mean())
     t, needed = asked.target, None
     if t is not None and (t or not f):
         needed = max(1, round_up((Fraction(f) / t) ** 2)) if f else 1
@@ -250,7 +239,9 @@ def estimate(
 ) -> Estimate:
     """`predictions` has a tree a column; `rows` is "datasets", "reruns" or "points"."""
     asked = question(rows, trees, target, tolerance, confidence, group, truth, inbag, classes, oob)
-    forest, both = from_arrays(predictions, truth, classes, oob, inbag is not None), None
+    table, y = from_arrays(predictions, truth, classes, oob)
+    blocks = ((block, None) for block in blocks_of(table)) if y is None else [(table, y)]
+    forest, both = gather(blocks, classes, oob, inbag is not None), None
     if forest.products is not None:
         bags = gather_bags(blocks_of(array_of(inbag, "the in-bag table", 2, float)), forest.trees)
         both = floors.jackknives(forest.products, len(forest.used), bags)

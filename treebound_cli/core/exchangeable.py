@@ -8,7 +8,6 @@ from treebound_cli.core.exchangeable_trees import (
     Exchangeable,
     TreeKeywords,
     exchangeable_trees,
-    require_spread,
     tree_variance,
 )
 from treebound_cli.numerics.digits import short_text
@@ -16,6 +15,7 @@ from treebound_cli.numerics.domains import NOT_NEGATIVE, SIZE
 from treebound_cli.numerics.doubles import as_doubles
 from treebound_cli.numerics.values import Number, Value, square_root
 from treebound_cli.refusal import Refusal, refuse_given
+from treebound_cli.validity.moments import require_spread
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,7 @@ def _solved_for_correlation(given: TreeKeywords, b: int, t: Fraction) -> Exchang
     if b == 1:
         raise Refusal("one tree has no correlation", "give -B of at least 2")
     if t > v:
-        cause = (
-            f"a variance of {short_text(t)} is impossible: an average varies no more than one tree"
-        )
+        cause = f"a variance of {short_text(t)} is impossible: no average varies more than a tree"
         raise Refusal(cause, f"give a --target from 0 to v = {short_text(v)}")
     return Exchangeable(variance, (b * t / v - 1) / (b - 1), is_correlation=True)
 

@@ -1,17 +1,16 @@
 """Trees with one variance v and one covariance c, for `exchangeable` and `floor`."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from treebound_cli.core.variance import variance as average_of
-from treebound_cli.numerics.digits import short_text
 from treebound_cli.numerics.domains import NOT_NEGATIVE, exact
 from treebound_cli.numerics.values import FunctionOfB, Number
 from treebound_cli.refusal import Refusal, refuse_both, refuse_given
 from treebound_cli.validity.check import Valid, unlike_entries
+from treebound_cli.validity.moments import require_correlation, require_covariance, require_spread
 
 if TYPE_CHECKING:
     from treebound_cli.numerics.polynomials import RationalFunction
@@ -50,28 +49,12 @@ class Exchangeable:
 
     def at(self, trees: int) -> tuple[Fraction, Fraction]:
         """v and c = ρv for this many trees, if they are possible: -v/(B-1) <= c <= v."""
-        v, c = (
-            t if isinstance(t, Fraction) else t.at(trees) for t in (self.variance, self.dependence)
-        )
+        v, c = _at(self.variance, trees), _at(self.dependence, trees)
         NOT_NEGATIVE("variance", v)
         if self.is_correlation:
-            if abs(c) > 1:
-                cause = f"a correlation of {short_text(c)} is impossible"
-                raise Refusal(cause, "give one from -1 to 1, such as 0.75 or 75%")
-            require_spread(v)
+            require_correlation(v, c)
             c *= v
-        if abs(c) > v:
-            cause = (
-                f"c = {short_text(c)} is impossible: it is larger in size than v = {short_text(v)}"
-            )
-            raise Refusal(cause, "give c from -v to v; were v and c swapped?")
-        if c < 0 and trees > most_trees(v, c):
-            raise Refusal(
-                f"c = {short_text(c)} is impossible for {trees} trees: their average would have "
-                f"variance {short_text(c + (v - c) / trees)}",
-                f"give c >= -v/(B-1) = {short_text(v / (1 - trees))}, which is a correlation of "
-                f"{Fraction(1, 1 - trees)}, or at most {most_trees(v, c)} trees",
-            )
+        require_covariance(v, c, trees)
         return v, c
 
     def has_floor(self, c: Fraction) -> bool:
@@ -103,14 +86,8 @@ class Exchangeable:
         return average
 
 
-def most_trees(v: Fraction, c: Fraction) -> int:
-    """How many trees can share a negative covariance."""
-    return math.floor(1 - v / c)
-
-
-def require_spread(v: Fraction) -> None:
-    if not v:
-        raise Refusal("trees of variance 0 have no correlation", "give the covariance 0 instead")
+def _at(term: Term, trees: int) -> Fraction:
+    return term if isinstance(term, Fraction) else term.at(trees)
 
 
 def pooled(matrix: Any, pool: bool) -> Exchangeable:
@@ -151,9 +128,8 @@ def exchangeable_trees(matrix: Any, given: TreeKeywords) -> Exchangeable:
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
     if matrix is not None:
         refuse_given("with a matrix", **{**given, "pool": None})
-        return (
-            matrix if isinstance(matrix, Exchangeable) else pooled(matrix, given.get("pool", False))
-        )
+        is_pooled = isinstance(matrix, Exchangeable)
+        return matrix if is_pooled else pooled(matrix, given.get("pool", False))
     refuse_given("without a matrix", pool=given.get("pool"))
     shared = NOT_NEGATIVE("shared", given.get("shared"))
     noise = NOT_NEGATIVE("noise", given.get("noise"))

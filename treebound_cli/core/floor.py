@@ -5,12 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Unpack
 
-from treebound_cli.core.exchangeable_trees import (
-    Exchangeable,
-    TreeKeywords,
-    exchangeable_trees,
-    most_trees,
-)
+from treebound_cli.core.exchangeable_trees import Exchangeable, TreeKeywords, exchangeable_trees
 from treebound_cli.numerics.domains import NOT_NEGATIVE
 from treebound_cli.numerics.doubles import as_doubles
 from treebound_cli.numerics.values import Number, Value, square_root
@@ -62,7 +57,7 @@ def floor(
         refuse_given(reason, target=target, tolerance=tolerance)
         return _limit(model)
     v, c = model.at(1)
-    most = most_trees(v, c) if c < 0 else None
+    most = math.floor(1 - v / c) if c < 0 else None
     t = t if tau is None else (1 + tau) * c
     unrounded = (v - c) / (t - c) if t is not None and t > c else None
     needed = 1 if t is not None and t >= v else None if unrounded is None else math.ceil(unrounded)

@@ -34,14 +34,33 @@ class Risk:
 
 def _fitted(trees: TreeClass, m: int) -> TreeClass:
     refuse_given("with --fitted-leaves, which needs trees", class_size=trees.class_size)
-    for most, limit in (
-        (trees.leaves, "K"),
-        (None if trees.depth is None else 2**trees.depth, "depth"),
-    ):
+    by_depth = None if trees.depth is None else 2**trees.depth
+    for most, limit in ((trees.leaves, "K"), (by_depth, "depth")):
         if most is not None and m > most:
             cause = f"a tree with {m} leaves is not in the class: its {limit} allows at most {most}"
             raise Refusal(cause, "give the limit that was fixed before fitting")
     return replace(trees, fitted_leaves=m)
+
+
+def _training_risk(
+    n: int, k: int | None, risk: Number | None, mse: Number | None, top: Fraction
+) -> Fraction:
+    """k/n, or E/W²."""
+    if k is not None:
+        if k > n:
+            raise Refusal(
+                f"{short_text(k)} errors in {n} observations are impossible", "check both"
+            )
+        return Fraction(k, n)
+    if mse is not None:
+        if (e := NOT_NEGATIVE("mse", mse)) > top:
+            cause = f"no squared error exceeds the span squared, {short_text(top)}, but --mse does"
+            raise Refusal(cause, "give --span as the width of the range of all possible responses")
+        return e / top
+    if risk is None:
+        fix = "give --errors, --empirical-risk for any loss in [0, 1], or --mse with --span"
+        raise Refusal("the tree's training result is missing", fix)
+    return PROPORTION("empirical_risk", risk)
 
 
 def _cheapest(trees: TreeClass, n: int, has_grid: bool) -> TreeClass:
@@ -84,28 +103,9 @@ def risk_bound(
     trees = tree_class(given | {"labels": 2} if has_grid else given, fitted_leaves is None)
     if fitted_leaves is not None:
         trees = _fitted(trees, SIZE("fitted_leaves", fitted_leaves))
-    n, k, top = (
-        sample_size(samples),
-        NATURAL("errors", errors),
-        (POSITIVE("span", span) or ONE) ** 2,
-    )
-    if k is not None:
-        if (r := Fraction(k, n)) > 1:
-            raise Refusal(
-                f"{short_text(k)} errors in {n} observations are impossible", "check both"
-            )
-    elif mse is not None:
-        if (r := NOT_NEGATIVE("mse", mse) / top) > 1:
-            cause = (
-                f"no squared error can exceed the span squared, {short_text(top)}, but --mse does"
-            )
-            raise Refusal(cause, "give --span as the width of the range of all possible responses")
-    elif empirical_risk is not None:
-        r = PROPORTION("empirical_risk", empirical_risk)
-    else:
-        fix = "give --errors, --empirical-risk for any loss in [0, 1], or --mse with --span"
-        raise Refusal("the tree's training result is missing", fix)
-
+    n, k = sample_size(samples), NATURAL("errors", errors)
+    top = (POSITIVE("span", span) or ONE) ** 2
+    r = _training_risk(n, k, empirical_risk, mse, top)
     trees = _cheapest(trees, n, has_grid)
     r = min(ONE, r + rounding_variance(trees.labels)) if has_grid else r
     deviation = Deviation(trees, failure_chance(delta, confidence), tails=1 if one_sided else 2)
@@ -117,10 +117,8 @@ def risk_bound(
     hoeffding = top * min(ONE, r + deviation.epsilon(n))
     kl = with_undecided(entropy_limit(n, r, level))
     binomial = None if k is None else with_undecided(binomial_limit(n, k, level))
-    chosen = {None: binomial or kl, "hoeffding": hoeffding, "kl": kl, "binomial": binomial}.get(
-        bound
-    )
-    if chosen is None:
+    by_name = {None: binomial or kl, "hoeffding": hoeffding, "kl": kl, "binomial": binomial}
+    if (chosen := by_name.get(bound)) is None:
         fix = "choose hoeffding or kl, or binomial with --errors: it holds for the 0-1 loss only"
         raise Refusal(f"--bound {bound} does not apply", fix)
     grid_points = trees.labels if has_grid else None

@@ -107,10 +107,8 @@ def tree_class(given: ClassKeywords, needs_size: bool = True) -> TreeClass:
     levels = given.get("levels")
     rules = COUNT("rules", given.get("rules")) or 0
     rules += sum(2 ** (c - 1) - 1 for c in LEVELS.each("levels", () if levels is None else levels))
-    features, labels = (
-        COUNT("features", given.get("features")),
-        COUNT("labels", given.get("labels")),
-    )
+    features = COUNT("features", given.get("features"))
+    labels = COUNT("labels", given.get("labels"))
     if needs_size and leaves is None and depth is None:
         raise Refusal("the size of the trees is missing", "give --leaves K or --depth D: -K 4")
     if not (rules or features) or not labels:

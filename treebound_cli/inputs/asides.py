@@ -36,7 +36,7 @@ def skip(table: Table, kind: str, row: Row) -> None:
 
 def is_comment(row: Row, width: int) -> bool:
     """A line that starts with #, unless it is as wide as the table and holds its numbers."""
-    first = "".join(row.cells[:1])
+    first = row.cell(0)
     if not first.startswith("#") or row.text.startswith('"') or not cells.is_label(first):
         return False
     if not row.text and not first.startswith("# "):

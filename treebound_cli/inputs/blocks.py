@@ -43,12 +43,8 @@ def _from_rows(rows: list[Row], table: Table, plan: Plan) -> Block:
     lines, texts = [row.line for row in rows], [[found[i] for found in padded] for i in plan.texts]
     if plan.has_classes:
         places = {label: place for place, label in enumerate(dict.fromkeys(flat))}
-        return Block(
-            lines,
-            np.array([places[cell] for cell in flat], float).reshape(len(rows), -1),
-            texts,
-            list(places),
-        )
+        codes = np.array([places[cell] for cell in flat], float)
+        return Block(lines, codes.reshape(len(rows), -1), texts, list(places))
     values = body.doubles(flat, table, plan.has_gaps)
     if len(values) < len(flat):
         position, column = divmod(len(values), len(plan.numeric))
@@ -82,9 +78,8 @@ def stream(
     pieces: Iterable[Block | Row], table: Table, plan: Plan, classes: dict[str | float, int]
 ) -> Iterator[Block]:
     for kind, alike in groupby(pieces, type):
-        while batch := list(
-            islice(alike, max(1, _BLOCK_CELLS // plan.width) if kind is Row else 1)
-        ):
+        size = max(1, _BLOCK_CELLS // plan.width) if kind is Row else 1
+        while batch := list(islice(alike, size)):
             rows = [piece for piece in batch if isinstance(piece, Row)]
             block = batch[0] if isinstance(batch[0], Block) else _from_rows(rows, table, plan)
             yield _numbered(block, table, plan, classes) if plan.has_classes else block

@@ -143,10 +143,8 @@ def bad_cell(
     if re.fullmatch(r"[-+]?[0-9.,]+[eEdD][-+]?|[-+]", cell) and cell != "-":
         return cut_short(place, cell)
     if cell in MISSING:
-        cause, fix = (
-            f"the value is missing{f' ({shown})' if cell else ''}",
-            "fill it in; nothing is guessed",
-        )
+        cause = f"the value is missing ({shown})" if cell else "the value is missing"
+        fix = "fill it in; nothing is guessed"
     elif ERROR.fullmatch(cell):
         cause, fix = f"{shown} is a spreadsheet's error cell", "mend its formula, and save again"
     elif len(cell) > limits.CELL_LENGTH:

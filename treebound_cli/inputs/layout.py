@@ -193,7 +193,7 @@ def _header(
 
 def _matrix_labels(table: Table, names: list[str], data: list[Row], width: int) -> int:
     firsts = _firsts(data)
-    has_counter = counts(firsts) and all(is_label("".join(row.cells[1:2])) for row in data)
+    has_counter = counts(firsts) and all(is_label(row.cell(1)) for row in data)
     if table.has_index is not None or has_counter:
         return 0 if table.has_index is False else 1 + has_counter
     if 2 * sum(map(is_label, firsts)) > len(firsts) or (names and _NO_NAME.fullmatch(names[0])):
@@ -265,7 +265,7 @@ def _is_spoiled_entry(row: Row, data: list[Row]) -> bool:
 
 def _check_nothing_beside(table: Table, rows: list[Row], width: int) -> None:
     for column in range(1, min(width, LOOK) - 1):
-        if len(rows) > 1 and not any("".join(row.cells[column : column + 1]) for row in rows):
+        if len(rows) > 1 and not any(row.cell(column) for row in rows):
             raise Refusal(
                 f"column {table.margin + column + 1} is empty: its values are missing, or a second "
                 "table lies beside the first",

@@ -30,11 +30,8 @@ def _run(table: Table, row: Row, indent: int, numbers: "array[float]") -> Run:
     values = body.doubles(row.cells[start:stop], table)
     if len(values) < stop - start or start >= stop:
         column = start + len(values) if start < stop else indent
-        cell, fix = (
-            "".join(row.cells[column : column + 1]),
-            f"correct it; if it is a label, {DECIDE}",
-        )
-        raise cells.bad_cell(table.place(row.line, column), cell, table.notation, fix)
+        fix = f"correct it; if it is a label, {DECIDE}"
+        raise cells.bad_cell(table.place(row.line, column), row.cell(column), table.notation, fix)
     numbers += values
     label = row.cells[indent - 1] if indent else ""
     return Run(row.line, label, (start - indent, stop - indent), len(row.padded))
@@ -70,11 +67,9 @@ def _column_labels(table: Table, found: Layout, runs: list[Run]) -> list[str] | 
     if found.header is None:
         return None
     names, size, line = found.names, len(runs), found.header.line
-    corner = (
-        found.labels
-        if not names[0] and len(names) != size
-        else min(found.labels, max(0, len(names) - size))
-    )
+    corner = min(found.labels, max(0, len(names) - size))
+    if not names[0] and len(names) != size:
+        corner = found.labels
     for column, name in enumerate(names[corner:], corner):
         _check_label(table, name, line, column)
     if len(names) > found.width and all(len(row.padded) >= len(names) for row in found.data):
@@ -181,14 +176,8 @@ def read(table: Table) -> Covariances:
         table.bulk = None
         rows = cast(list[Row], body.pieces(table, found, Plan(found.width, ()), is_matrix=True))
         table = long_form.as_square(table, found.pairs, found.width, rows)
-        found = Layout(
-            table.head[0],
-            table.head[0].cells,
-            1,
-            len(table.head[0].cells),
-            table.head[1:],
-            table.head[1:],
-        )
+        header, *data = table.head
+        found = Layout(header, header.cells, 1, len(header.cells), data, data)
     try:
         runs, numbers, in_hand = _gather(table, found)
         placed = shape.find(table, runs, _column_labels(table, found, runs), found.labels)

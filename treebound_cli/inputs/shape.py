@@ -90,10 +90,8 @@ def find(table: Table, runs: list[Run], columns: list[str] | None, indent: int) 
     """`indent` is the number of columns that label the rows."""
     _check_square(runs, columns)
     size = len(runs)
-    labels, positions = (
-        [run.label for run in runs] if indent else columns or numbered(size),
-        list(range(size)),
-    )
+    labels = [run.label for run in runs] if indent else columns or numbered(size)
+    positions = list(range(size))
     if columns and indent:
         labels, positions = _match(table, columns, runs)
     placed = list(zip(runs, positions, strict=True))
@@ -105,10 +103,8 @@ def find(table: Table, runs: list[Run], columns: list[str] | None, indent: int) 
         if start > wanted_start or stop < wanted_stop:
             column, problem = wanted_start if start > wanted_start else stop, "the value is missing"
         elif (start, stop) != (wanted_start, wanted_stop):
-            column, problem = (
-                start if start < wanted_start else wanted_stop,
-                "there is a value too many",
-            )
+            column = start if start < wanted_start else wanted_stop
+            problem = "there is a value too many"
         else:
             continue
         raise Refusal(

@@ -75,6 +75,9 @@ class Row:
             end -= 1
         return self.padded[:end]
 
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
 
 class Plan(NamedTuple):
     """What is wanted of the rows."""

@@ -38,8 +38,23 @@ class Choices(NamedTuple):
             name == pattern or fnmatchcase(name, pattern) for pattern in self.columns
         )
 
+    def is_tree(self, name: str) -> bool:
+        return name not in self.named and (not self.columns or self.matches(name))
 
-def no_such(kind: str, name: str, names: Sequence[str]) -> Refusal:
+
+class Columns(NamedTuple):
+    names: list[str]
+    used: list[int]  # the trees or, if the table is transposed, the points
+    left_out: list[str]
+    is_transposed: bool
+    is_one_forest: bool  # in a single column
+
+    @property
+    def has_a_tree_a_row(self) -> bool:
+        return self.is_transposed or self.is_one_forest
+
+
+def _no_such(kind: str, name: str, names: Sequence[str]) -> Refusal:
     trees = {names[i] for i in cells.family(names)}
     known = sorted(filter(None, names), key=trees.__contains__)
     return Refusal(f"there is no {kind} {quoted(name)}", f"name one of {listing(known)}")
@@ -62,10 +77,8 @@ def check_one_family(names: Sequence[str], kind: str) -> None:
         raise Refusal(
             f"nothing says which of the {kind}s {listing(names)} are trees", f"add {call}"
         )
-    members, others = (
-        [names[i] for i in trees],
-        [names[i] for i in sorted({*range(len(names))} - {*trees})],
-    )
+    members = [names[i] for i in trees]
+    others = [names[i] for i in sorted({*range(len(names))} - {*trees})]
     pattern = re.sub(r"\d+", "[0-9]*", re.sub(r"[\[*?]", r"[\g<0>]", members[0]))
     calls = [f"name each with --ignore, as in --ignore {quoted(others[0])}"] if all(others) else []
     if [name for name in names if fnmatchcase(name, pattern)] == members:
@@ -75,6 +88,21 @@ def check_one_family(names: Sequence[str], kind: str) -> None:
         f"if only that family is the trees, {' or '.join(calls) or 'name each with --columns'}. "
         "--truth names a response, and --group a data set; if all are trees, give --columns '*'",
     )
+
+
+def check_names(
+    trees: list[str], known: list[str], kind: str, has_names: bool, choices: Choices
+) -> None:
+    """That the options name what is there, and that only trees are left."""
+    if not choices.are_counts:
+        for name in choices.named:
+            if name not in known:
+                raise _no_such(kind, name, known)
+        for pattern in choices.columns:
+            if not any(map(Choices(columns=[pattern]).matches, trees)):
+                raise _no_such(f"{kind} for --columns", pattern, known)
+    if has_names and not any(map(choices.matches, trees)):
+        check_one_family(trees, kind)
 
 
 def _is_long(keys: list[list[str]]) -> bool:
@@ -90,11 +118,11 @@ def _is_long(keys: list[list[str]]) -> bool:
     return False
 
 
-def check_not_keys(table: Table, found: Layout, free: list[int], choices: Choices) -> None:
+def _check_not_keys(table: Table, found: Layout, free: list[int], choices: Choices) -> None:
     """Of a table whose trees --columns does not name."""
 
     def column(place: int) -> list[str]:
-        return ["".join(row.cells[place : place + 1]) for row in found.data]
+        return [row.cell(place) for row in found.data]
 
     is_family = found.names and len(cells.family([found.names[i] for i in free])) == len(free)
     keys = [*range(0 if is_family else found.labels), *free[:-1]]
@@ -123,7 +151,7 @@ def check_not_keys(table: Table, found: Layout, free: list[int], choices: Choice
             raise by_number if i else could_be_data("column 1, of whole numbers,", "index")
 
 
-def is_transposed(table: Table, found: Layout, names: list[str], choices: Choices) -> bool:
+def _is_transposed(table: Table, found: Layout, names: list[str], choices: Choices) -> bool:
     """`names` are those of the columns that could be trees; none without a header."""
     if choices.transpose is not None or (table.is_whole and len(found.data) == 1):
         return bool(choices.transpose)
@@ -146,3 +174,23 @@ def is_transposed(table: Table, found: Layout, names: list[str], choices: Choice
         f"add --transpose if each {rows} is a tree (scikit-learn's natural export), or "
         f"--no-transpose if each {columns} is{comma_hint}",
     )
+
+
+def select(table: Table, found: Layout, choices: Choices) -> Columns:
+    family, places = cells.family(found.names), range(found.labels, found.width)
+    names = found.names or [""] * found.width
+    if not family:  # unnamed columns go by their numbers
+        names = [name or str(number) for number, name in enumerate(names, 1)]
+    free = [i for i in places if names[i] not in choices.named]
+    used = [i for i in free if choices.matches(names[i])] or free
+    if free and not choices.columns:
+        _check_not_keys(table, found, free, choices)
+    says_more = (choices.transpose, choices.truth, choices.group) != (None, None, None)
+    is_one_forest = len(used) == 1 and used[0] not in family and not says_more
+    candidates = [names[i] for i in used] if found.names else []
+    if is_transposed := not is_one_forest and _is_transposed(table, found, candidates, choices):
+        used = sorted({*free, *(i for i in places if names[i].isdigit())})  # a number names a row
+    if not used:
+        raise Refusal("no column of predictions is left", "check --ignore and --index")
+    left_out = [names[i] for i in sorted({*places} - {*used})]
+    return Columns(names, used, left_out, is_transposed, is_one_forest)

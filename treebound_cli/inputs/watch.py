@@ -26,19 +26,15 @@ class Watch:
         self.first_worded = ""
 
     def add_labels(self, labels: Sequence[str]) -> None:
-        worded = (
-            []
-            if all(map(str.isdigit, labels))
-            else [label for label in labels if not label.isdigit() and not cells.is_number(label)]
-        )
+        worded = [label for label in labels if not (label.isdigit() or cells.is_number(label))]
         for label in filter(summaries.LABEL.fullmatch, worded):
             raise summaries.refusal(f"a row or column is labelled {quoted(label)}")
-        self.first_worded = self.first_worded if self.worded else "".join(worded[:1])
-        self.numbered, self.worded = (
-            self.numbered + len(labels) - len(worded),
-            self.worded + len(worded),
-        )
+        if worded and not self.worded:
+            self.first_worded = worded[0]
+        self.numbered += len(labels) - len(worded)
+        self.worded += len(worded)
 
+    @np.errstate(all="ignore")
     def add(self, block: Doubles) -> None:
         part = block[:, :LOOK]
         if not self.rows:
@@ -69,36 +65,26 @@ class Watch:
 
     def check_not_covariances(self) -> None:
         corner = self.top[:, : len(self.top)]
-        if (
-            self.rows == self.top.shape[1]
-            and np.ptp(corner) > 0
-            and (abs(corner - corner.T) <= 1e-5 * np.ptp(corner)).all()
-        ):
-            cause = "this table is square and symmetric, so it is a covariance matrix"
-            raise Refusal(
-                cause, "give it to `treebound variance`; `estimate` takes each tree's predictions"
-            )
+        is_square, spread = self.rows == self.top.shape[1], np.ptp(corner)
+        if is_square and spread > 0 and (abs(corner - corner.T) <= 1e-5 * spread).all():
+            fix = "give it to `treebound variance`; `estimate` takes each tree's predictions"
+            raise Refusal("this table is square and symmetric, so it is a covariance matrix", fix)
 
-    def check_no_summary(self, row_name: str, column_name: str) -> None:
+    def check_no_summary(self, is_transposed: bool) -> None:
         """Of the last row or column, or of the one before it, which a spread may follow."""
         if 0 < self.worded < self.numbered:
             raise summaries.refusal(f"the label {quoted(self.first_worded)} is text among numbers")
+        sides = [
+            (self.bottom, self.sums, self.rows),
+            (self.top.T, self.top.sum(1), len(self.top.T)),
+        ]
+        names = ("column", "row") if is_transposed else ("row", "column")
         for back, place in ((1, "last"), (2, "last but one")):
-            for name, lines, sums, count in (
-                (row_name, self.bottom, self.sums, self.rows),
-                (column_name, self.top.T, self.top.sum(axis=1), self.top.shape[1]),
-            ):
-                if (
-                    count - back < _FEWEST_OTHERS
-                    or len(sums) < _FEWEST_CELLS
-                    or not np.isfinite(sums).all()
-                ):
+            for name, (lines, sums, count) in zip(names, sides, strict=True):
+                is_large = count - back >= _FEWEST_OTHERS and len(sums) >= _FEWEST_CELLS
+                if not (is_large and np.isfinite(sums).all()):
                     continue
+                line, sums_before = lines[-back].tolist(), sums - lines[-back:].sum(axis=0)
                 others = map(np.ndarray.tolist, lines[:-back])
-                if found := summaries.kind(
-                    lines[-back].tolist(),
-                    (sums - lines[-back:].sum(axis=0)).tolist(),
-                    count - back,
-                    others,
-                ):
+                if found := summaries.kind(line, sums_before.tolist(), count - back, others):
                     raise summaries.refusal(f"the {place} {name} is the {found} of those before it")

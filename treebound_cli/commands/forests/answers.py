@@ -4,9 +4,9 @@ from treebound_cli.commands.forests import one_forest, replicates
 from treebound_cli.commands.forests.reading import Data
 from treebound_cli.commands.forests.words import Words
 from treebound_cli.core import estimate as core
-from treebound_cli.core.question import Question
 from treebound_cli.numerics.digits import percent_text, short_text
 from treebound_cli.result import AgainstTrees, Assumption, Quantity, Result
+from treebound_cli.validity.question import Question
 
 _RANGE = [
     Quantity("trees_needed_low", "Trees needed, at least", side="lower"),

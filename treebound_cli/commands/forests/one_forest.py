@@ -7,10 +7,10 @@ from treebound_cli.commands.forests.reading import Data
 from treebound_cli.commands.forests.words import PROJECTED, SIZES, VARIANCE, Words
 from treebound_cli.core import estimate as core
 from treebound_cli.core.estimate import Estimate
-from treebound_cli.core.question import Question
 from treebound_cli.numerics.values import Value
 from treebound_cli.refusal import counted
 from treebound_cli.result import Assumption, Quantity, Result, Step, Table
+from treebound_cli.validity.question import Question
 
 _ALL_ON_SCREEN, _WORST_ON_SCREEN, _FEW_VOTED_ROWS = 50, 20, 100
 _POINTS = Assumption(

@@ -1,17 +1,15 @@
 """Streams the predictions, and the in-bag counts, into what the core keeps of them."""
 
-from collections.abc import Iterator
-from itertools import compress, starmap
+from itertools import compress
 from typing import NamedTuple
 
 from treebound_cli.commands.shared.files import FileOptions
 from treebound_cli.core import floors
-from treebound_cli.core.forest import Forest, Rows, gather, gather_bags
+from treebound_cli.core.forest import Forest, gather, gather_bags
 from treebound_cli.inputs import cells, formats
 from treebound_cli.inputs.predictions import Predictions
 from treebound_cli.inputs.table import Hints
 from treebound_cli.inputs.trees import Choices
-from treebound_cli.numerics.arrays import Doubles
 from treebound_cli.refusal import Refusal, listing
 
 _HOW_TO_GIVE = "give per-tree predictions as FILE or on standard input, a tree a column"
@@ -30,26 +28,22 @@ class Data(NamedTuple):
 
 def _check_same_trees(ours: list[str], theirs: list[str]) -> None:
     """Tables may name their trees in different ways, but not differently in the same way."""
-    if (
-        ours
-        and theirs
-        and ours != theirs
-        and (cells.stem(ours[0]) == cells.stem(theirs[0]) or set(ours) == set(theirs))
-    ):
-        is_counted = all(map(cells.counts, (ours, theirs)))
-        if not is_counted and len(ours) == len(theirs):
-            differing = [b for a, b in zip(ours, theirs, strict=True) if a != b]
-            cause = f"the in-bag table has other trees, or another order: {listing(differing)}"
-            raise Refusal(
-                cause, "export both tables from the same forest, with the trees in the same order"
-            )
+    if not ours or ours == theirs or len(ours) != len(theirs):
+        return
+    is_same_way = cells.stem(ours[0]) == cells.stem(theirs[0]) or set(ours) == set(theirs)
+    if is_same_way and not (cells.counts(ours) and cells.counts(theirs)):
+        differing = [b for a, b in zip(ours, theirs, strict=True) if a != b]
+        raise Refusal(
+            f"the in-bag table has other trees, or another order: {listing(differing)}",
+            "export both tables from the same forest, with the trees in the same order",
+        )
 
 
 def _jackknives(
     path: str, predictions: Predictions, forest: Forest
 ) -> tuple[floors.Jackknives, str]:
     assert forest.products is not None
-    is_transposed = predictions.is_transposed or predictions.is_one_forest
+    is_transposed = predictions.columns.has_a_tree_a_row
     choices = predictions.choices._replace(transpose=is_transposed, truth=None, are_counts=True)
     # Without a header, a number names a column of the predictions only.
     named = [
@@ -59,11 +53,7 @@ def _jackknives(
     try:
         with formats.opened(path, Hints(), "give the in-bag counts", is_matrix=False) as table:
             inbag = Predictions(table, choices)
-
-            def counts() -> Iterator[Doubles]:
-                return (block for block, _ in inbag)
-
-            bags = gather_bags(counts(), forest.trees)
+            bags = gather_bags((counts for counts, _ in inbag), forest.trees)
     except Refusal as refusal:
         raise refusal.within("--inbag") from None
     _check_same_trees(predictions.tree_names, inbag.tree_names)
@@ -85,9 +75,7 @@ def read(file: FileOptions, choices: Choices, inbag: str | None) -> Data:
         raise Refusal("only one table can come from standard input", "give the other as a file")
     with formats.opened(file.file, file.hints, _HOW_TO_GIVE, False, choices.oob) as table:
         predictions = Predictions(table, choices)
-        forest = gather(
-            starmap(Rows, predictions), bool(choices.classes), choices.oob, inbag is not None
-        )
+        forest = gather(predictions, bool(choices.classes), choices.oob, inbag is not None)
     _check_classes(predictions.classes, forest)
     both, more = _jackknives(inbag, predictions, forest) if inbag is not None else (None, "")
     labels = predictions.labels

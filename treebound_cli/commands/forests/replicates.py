@@ -6,9 +6,9 @@ from treebound_cli.commands.forests.words import PROJECTED, SIZES, VARIANCE, Wor
 from treebound_cli.commands.shared import averages
 from treebound_cli.commands.shared.exchangeable_trees import EXCHANGEABLE
 from treebound_cli.core.estimate import Estimate
-from treebound_cli.core.question import Question
 from treebound_cli.refusal import counted
 from treebound_cli.result import Assumption, Quantity, Result, Step
+from treebound_cli.validity.question import Question
 
 _FEW_ROWS = 20
 _ROWS = {

@@ -106,7 +106,7 @@ def _word_before_numbers(head: list[Row]) -> str | None:
     names = next((r.cells for r in head[:_TITLE_LINES] if r.cells[2:3] == r.cells[:1]), None)
     word = (names or head[-1].cells)[0]
     start = next(i for i, row in enumerate(head) if row.cells[0] == word)
-    numbers = names[1::2] if names else ["".join(row.cells[1:2]) for row in head[start:]]
+    numbers = names[1::2] if names else [row.cell(1) for row in head[start:]]
     are_ids = 1 < len(numbers) == len(set(numbers)) and all(map(str.isdigit, numbers))
     is_set_apart = re.match(r"\s*\S+ \d+\s\s", _text(head[-1]))
     fits_as_it_is = start and len(head[start - 1].cells) == len(head[start].cells)

@@ -30,11 +30,9 @@ class _Batch(NamedTuple):
     def block(self, start: int, line: int, plan: Plan) -> Block | None:
         if plan.width != self.values.shape[1] or not self.texts.keys().isdisjoint(plan.numeric):
             return None
-        values = (
-            self.values[start:]
-            if len(plan.numeric) == plan.width
-            else self.values[start:, plan.numeric]
-        )
+        values = self.values[start:]
+        if len(plan.numeric) < plan.width:
+            values = values[:, plan.numeric]
         if np.isinf(values).any() or (np.isnan(values).any() and not plan.has_gaps):
             return None
         texts = [
@@ -47,12 +45,8 @@ class _Batch(NamedTuple):
         if not plan.has_classes:
             return Block(lines, values, texts)
         classes, places = np.unique(values, return_inverse=True)
-        return Block(
-            lines,
-            places.reshape(values.shape).astype(float),
-            texts,
-            list(map(stored, classes.tolist())),
-        )
+        labels = list(map(stored, classes.tolist()))
+        return Block(lines, places.reshape(values.shape).astype(float), texts, labels)
 
 
 def _table(name: str, batches: Iterator[_Batch], header: list[str] | None, **details: Any) -> Table:

@@ -68,6 +68,10 @@ def _json_table(data: Any) -> tuple[list[Any] | None, list[Any] | None, list[lis
     raise Refusal("the JSON does not hold a table", _JSON_FIX)
 
 
+def _cell(value: Any) -> str:
+    return value if isinstance(value, Stored) else stored("NA" if value is None else value)
+
+
 def read(text: str) -> Table:
     documents = list(_json_documents(text))
     data = documents[0] if len(documents) == 1 else documents
@@ -76,16 +80,7 @@ def read(text: str) -> Table:
         rows = [[label, *row] for label, row in zip(index, rows, strict=True)]
     if names is not None:
         rows.insert(0, names if index is None else ["", *names])
-    listed = (
-        Row(
-            number,
-            [
-                cell if isinstance(cell, Stored) else stored("NA" if cell is None else cell)
-                for cell in row
-            ],
-        )
-        for number, row in enumerate(rows, 1)
-    )
+    listed = (Row(number, list(map(_cell, row))) for number, row in enumerate(rows, 1))
     # pandas' orientations "columns" and "index" are alike, and each is the other's transpose.
     is_oriented = not (isinstance(data, dict) and _all(dict, list(data.values())))
     has_header, has_index = (None if side is None else True for side in (names, index))

@@ -41,9 +41,8 @@ class Lines:
             number = self.count = self.count + 1
             line, self.tail = line.removeprefix(BOM), (self.tail + line[-TAIL:])[-TAIL:]
             if line.count('"') % 2 and open_quote.search(line) and not line.startswith("#"):
-                for more in islice(
-                    iter(lambda: next(lines, "") or self._line(), ""), _QUOTED_LINES
-                ):
+                following = iter(lambda: next(lines, "") or self._line(), "")
+                for more in islice(following, _QUOTED_LINES):
                     line, self.count = line + more, self.count + 1  # a label with line breaks
                     if line.count('"') % 2 == 0:
                         break
@@ -55,9 +54,8 @@ class Lines:
             if "#" in text and (comment := _END_COMMENT.search(text)):
                 yield Row(number, comment[1], ONE_COLUMN)
                 line = text[: comment.start()]
-            if (text or self.delimiter in line[:-1].strip(" ")) and not cells.DECORATION.fullmatch(
-                text
-            ):
+            has_cells = text or self.delimiter in line[:-1].strip(" ")
+            if has_cells and not cells.DECORATION.fullmatch(text):
                 yield Row(number, line, self.delimiter)
 
     def rows(self) -> Iterator[Row]:

@@ -127,11 +127,11 @@ def parse(text: str, delimiter: str, decimal: str, plan: Plan) -> Parsed | None:
     if not plan.has_gaps and delimiter != ONE_COLUMN and text.endswith(f"{delimiter}\n"):
         text = text.replace(f"{delimiter}\n", "\n")
     text, outer = _cut_off(text, delimiter, lead, trail) if lead or trail else (text, [])
-    found = (
-        _classes(text, delimiter, plan)
-        if plan.has_classes
-        else _numbers(text, delimiter, decimal, plan)
-    )
+    found: _Cells | None
+    if plan.has_classes:
+        found = _classes(text, delimiter, plan)
+    else:
+        found = _numbers(text, delimiter, decimal, plan)
     if not (found and found.rows) or len(found.values) != 8 * found.rows * (inner + 1):
         return None
     flat, words = found.values.cast("d"), [*found.classes, *chain.from_iterable(outer)]
@@ -139,10 +139,9 @@ def parse(text: str, delimiter: str, decimal: str, plan: Plan) -> Parsed | None:
     if not is_marked or re.search('["\t]', "".join(words)) or (delimiter == SPACES and "" in words):
         return None
     places = [column - lead for column in plan.numeric[: len(found.header)]]
-    for start in (
-        range(0, len(flat), inner + 1) if len(places) == len(plan.header[:_LOOK]) > 0 else ()
-    ):
-        if flat[start] == found.header[0] and [flat[start + i] for i in places] == found.header:
-            return None
+    if len(places) == len(plan.header[:_LOOK]) > 0:
+        for start in range(0, len(flat), inner + 1):
+            if flat[start] == found.header[0] and [flat[start + i] for i in places] == found.header:
+                return None
     texts = [outer[i if i < lead else i - inner] for i in plan.texts]
     return Parsed(found.rows, texts, found.classes, found.values)

@@ -56,9 +56,9 @@ class Source(io.RawIOBase):
         try:
             count = len(unread) or self._stream.readinto(buffer)
         except Exception as error:  # each decompressor has errors of its own
-            raise (
-                _damaged(error) if self._is_packed and not isinstance(error, Refusal) else error
-            ) from None
+            if self._is_packed and not isinstance(error, Refusal):
+                raise _damaged(error) from None
+            raise
         self.position += count
         if self.position > self._limit:
             raise too_large_unpacked()
@@ -93,11 +93,8 @@ class Source(io.RawIOBase):
         match = from_bytes(
             head, 1, 1, inf, ["utf_8", "utf_16", "cp1252", "latin_1"], preemptive_behaviour=False
         ).best()
-        if (
-            match is None
-            or "\0" in str(match)
-            or str(match).lstrip().startswith(("<?", "<!", "<html", "<table"))
-        ):
+        is_markup = str(match).lstrip().startswith(("<?", "<!", "<html", "<table"))
+        if match is None or "\0" in str(match) or is_markup:
             raise Refusal(
                 "this format is not known: it is not text with a table, JSON, NumPy, Excel, "
                 "Parquet or Feather, nor one of them in gzip, bzip2, xz or zip",

@@ -23,15 +23,11 @@ def _uncalculated(archive: zipfile.ZipFile, name: str) -> str | None:
     target = next(link.get("Target", "") for link in links if link.get("Id") == link_id)
     content = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
     is_stale = any(part.get("fullCalcOnLoad") in ("1", "true") for part in book)
-    for cell in (
-        ElementTree.fromstring(content).iterfind(".//{*}c")
-        if re.search(rb"[<:]f[ />]", content)
-        else ()
-    ):
+    if not re.search(rb"[<:]f[ />]", content):
+        return None
+    for cell in ElementTree.fromstring(content).iterfind(".//{*}c[{*}f]"):
         value = cell.findtext("{*}v")
-        if cell.find("{*}f") is not None and (
-            (is_stale and value == "0") or not (value or cell.get("t") == "str")
-        ):
+        if (is_stale and value == "0") or not (value or cell.get("t") == "str"):
             return cell.get("r", "")
     return None
 
@@ -63,11 +59,8 @@ def _sheet(stream: IO[bytes], wanted: str | None) -> tuple[str, list[list[str]]]
             f"several sheets hold a table: {listing(filled)}", "choose one with --sheet NAME"
         )
     name = (filled or names)[0]
-    if (
-        archive
-        and "xl/workbook.xml" in archive.namelist()
-        and (cell := _uncalculated(archive, name)) is not None
-    ):
+    is_xlsx = archive and "xl/workbook.xml" in archive.namelist()
+    if archive and is_xlsx and (cell := _uncalculated(archive, name)) is not None:
         fix = "open the workbook in a spreadsheet, recalculate it and save it, or write values"
         raise Refusal(f"cell {cell} is a formula that has never been calculated", fix)
     return name, sheets[name]

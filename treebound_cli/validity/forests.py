@@ -1,0 +1,78 @@
+"""Could these predictions, true values and in-bag counts have come from one forest?"""
+
+from typing import Any
+
+import numpy as np
+
+from treebound_cli import limits
+from treebound_cli.numerics.arrays import Doubles, array_of, codes_of
+from treebound_cli.refusal import Refusal, quoted
+
+
+def from_arrays(
+    predictions: Any, truth: Any, classes: bool, oob: bool
+) -> tuple[Doubles, Doubles | None]:
+    """As doubles, with the classes numbered alike in both."""
+    known: dict[object, float] = {}
+
+    def numbers(values: Any, name: str, dimensions: int, may_have_gaps: bool) -> Doubles:
+        array = array_of(values, name, dimensions, object if classes else float)
+        array = codes_of(array, known) if classes else array
+        if np.isinf(array).any() or (np.isnan(array).any() and not may_have_gaps):
+            fix = "fill it in; with oob=True, an empty prediction is a tree that trained on the row"
+            raise Refusal(f"a value in {name} is missing or infinite", fix)
+        return array
+
+    table = numbers(predictions, "the predictions", 2, oob)
+    y = None if truth is None else numbers(truth, "the truth", 1, False)
+    if y is not None and len(y) != len(table):
+        raise Refusal(f"there are {len(y):,} true values for {len(table):,} rows", "give one a row")
+    return table, y
+
+
+def group_numbers(names: Any, rows: int) -> Doubles:
+    known: dict[object, float] = {}
+    numbers = codes_of(array_of(names, "the group", 1, object), known)
+    if len(numbers) != rows or np.isnan(numbers).any():
+        raise Refusal("a row's group is missing", "name the data set of every row")
+    if len(known) < 2:
+        raise Refusal("all the rows are from one data set", "leave out --group, and --ignore it")
+    if (sizes := np.bincount(numbers.astype(np.intp))).min() < 2:
+        lone = quoted(str(list(known)[sizes.argmin()]))
+        cause = f"the data set {lone} has one row, and each group needs at least 2 reruns"
+        raise Refusal(cause, "rerun it; with one row for every data set, use --rows datasets")
+    return numbers
+
+
+def check_size(trees: int, has_inbag: bool) -> None:
+    if trees < 2:
+        fix = "give two trees; a single column is one forest without --no-transpose"
+        raise Refusal("one tree shows no variation between trees", fix)
+    if has_inbag and trees > limits.INBAG_TREES:
+        cause = f"there are {trees:,} trees, and the limit with --inbag is {limits.INBAG_TREES:,}"
+        raise Refusal(cause, "export the same first trees in both tables")
+
+
+def check_classes(voted: set[float], true: set[float]) -> None:
+    if voted.isdisjoint(true) and len(voted | true) > 2:
+        cause = "no vote is ever a true label, so the votes and the truth use different codes"
+        raise Refusal(cause, "write both alike; in scikit-learn, map votes with forest.classes_")
+
+
+def check_counts(counts: Doubles, trees: int, rows_before: int) -> None:
+    if counts.shape[1] != trees:
+        cause = f"the in-bag table has {counts.shape[1]:,} trees, and the predictions {trees:,}"
+        raise Refusal(cause, "export both from the same forest, and in the same orientation")
+    if (faults := ~((counts >= 0) & (counts == np.floor(counts)) & (counts < 2**53))).any():
+        row, tree = np.argwhere(faults)[0]
+        raise Refusal(
+            f"an in-bag count must be a whole number and not negative, but tree {tree + 1} "
+            f"has {counts[row, tree]:g} for observation {rows_before + row + 1}",
+            "give how often each tree drew each training observation",
+        )
+
+
+def check_not_row_numbers(mean: float, most: float, rows: int) -> None:
+    if mean > 2 and most >= rows - 1:
+        cause = "the in-bag table holds row numbers, not counts: each tree draws far too many rows"
+        raise Refusal(cause, "count them: numpy.bincount(drawn, minlength=n) for each tree")
