@@ -17,8 +17,8 @@ _SHARP = Quantity(
     "samples_sharp", "With the sharp form", "", "ceil(log(N/delta)/-log(1 - epsilon))", "upper"
 )
 _THEOREM = Step(
-    "A predictor with risk above ε fits n observations with chance below (1 − ε)^n, and there are "
-    "at most N of them",
+    "Each predictor with risk above ε gets an observation right with chance below 1 − ε. Add up "
+    "their chances of getting all n right",
     "",
     "N*(1 - epsilon)**n <= N*exp(-n*epsilon) == delta",
 )

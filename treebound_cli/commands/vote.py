@@ -16,11 +16,12 @@ _ERROR_RATE = number("--error-rate -p", "p", PROPORTION, "The chance that each o
 _RHO = number("--correlation -r --rho", "rho", PROPORTION, "Between two errors; 0 by default.")
 _MAJORITY, _TIE = "P(X > B/2)", "P(X == B/2)"
 _WRITTEN_OUT = 7  # voters
+_WITHOUT_TIES = Quantity("majority_wrong", "Wrong, without ties", "", _MAJORITY)
 _OTHERS = [
     Quantity("tie", "Chance of a tie", _TIE),
-    Quantity("floor", "Limit as voters are added"),
-    Quantity("error_upper", "At most, from p and ρ alone", "", "V/(V + (1/2 - p)**2)", "upper"),
-    Quantity("share_variance", "Variance of the share wrong", "V", "p*(1 - p)*(rho + (1 - rho)/B)"),
+    Quantity("floor", "With endless voters"),
+    Quantity("error_upper", "Cantelli's upper bound", "", "V/(V + (1/2 - p)**2)", "upper"),
+    Quantity("share_variance", "Variance of X/B", "V", "p*(1 - p)*(rho + (1 - rho)/B)"),
 ]
 _COIN = Assumption("ties", "assumed", "a tie is settled by a coin")
 _TWO_CLASSES = Assumption(
@@ -107,7 +108,7 @@ def vote(
         found,
         "error",
         f"Chance that the majority of {counted(trees or 0, 'voter')} is wrong",
-        [error, *_OTHERS],
+        [error, *([] if found.tie is None else [_WITHOUT_TIES]), *_OTHERS],
         {**symbols, _MAJORITY: found.majority_wrong},
         assumptions=lambda: [
             _TWO_CLASSES,
