@@ -172,3 +172,8 @@ def test_a_callers_arrays_are_only_read():
     assert estimate(predictions, inbag=counts, truth=predictions[:, 0]).trees == 300
     with pytest.raises(ValueError, match="semidefinite"):
         variance(np.broadcast_to(singular - np.eye(300) / 9, singular.shape))
+
+
+def test_each_trees_mean_covariance_is_over_the_others():
+    table = variance([[4, 1, 2], [1, 5, 3], [2, 3, 6]], per_tree=True).table
+    assert [tree.mean_covariance for tree in table] == [1.5, 2, 2.5]

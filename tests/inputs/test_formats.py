@@ -154,6 +154,7 @@ def test_an_index_or_a_response_is_no_tree(call, text):
     "text",
     [
         "4 1\n  4\n",
+        "# 2 trees x 100 runs\n4,1\n1,4\n",
         "4,1.0000\n1.0000,4",
         "a,b,cov\ntree 1,tree 1,4\ntree 1,tree 2,1\ntree 2,tree 2,4\n",
     ],
@@ -184,3 +185,7 @@ def test_what_looks_like_a_table_of_another_kind_is_refused(tmp_path):
 
 def test_a_feather_file_that_aborts_its_library_is_refused():
     assert "damaged" in refusal(f"variance {ROOT}/tests/data/damaged.feather")
+
+
+def test_a_matrix_under_names_like_a_long_forms_is_a_matrix():
+    assert results("variance", "x1,x2,y\n4,1,1\n1,4,1\n1,1,4\n")["variance"] == 2

@@ -18,10 +18,11 @@ _SCALE = re.compile(
     r"|\bscal(?:e|ing)(?: factor)?(?: is|\s*[=:,;])?\s*\d",
     re.IGNORECASE,
 )
+_SIZE = re.compile(r"\b\d+ [^\W\d]+ [x×*] \d+ [^\W\d]")  # 2 trees x 100 runs
 
 
 def check_scale(table: Table, row: Row, text: str) -> None:
-    if _SCALE.search(text[:2_000]):
+    if _SCALE.search(_SIZE.sub("", text[:2_000])):
         raise Refusal(
             f"{table.unit} {row.line}: {quoted(text.lstrip('# '))} is a scale factor, which "
             "would change the table's numbers",

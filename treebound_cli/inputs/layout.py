@@ -284,7 +284,7 @@ def find(table: Table, expected: Expected) -> Layout:
     header, data = None if place is None else rows[place], rows[start:]
     if not data:
         raise Refusal("the table has labels but no numbers", "give them, or say --no-header")
-    start = table.head.index(data[0])
+    start = next(i for i, row in enumerate(table.head) if row.line >= data[0].line)
     for row in table.head[:start]:
         if row.cells and not (header and row.line == header.line):
             asides.skip(table, "a comment" if row.cells[0].startswith("#") else "a title", row)

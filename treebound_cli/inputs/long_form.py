@@ -33,9 +33,9 @@ def _names_pairs(table: Table, names: list[str], data: list[Row], first: int) ->
     is_longer = len(data) > len(data[0].cells) - (names[:1] == [""]) or not table.is_whole
     is_named = _PAIR_NAMES.fullmatch(" ".join(names[first : first + 2]))
     has_repeats = min(len(lefts), len(rights)) < len(data) <= len(set(pairs)) + 1
-    return not numbers or (
-        has_repeats and (is_longer or bool(is_named and len(cells.family(names)) < 3))
-    )
+    is_complete = all((label, label) in pairs for label in lefts | rights)
+    says_so = bool(is_named) and is_complete and len(cells.family(names)) < 3
+    return not numbers or (has_repeats and (is_longer or says_so))
 
 
 def columns(table: Table, header: Row | None, data: list[Row]) -> Columns | None:
