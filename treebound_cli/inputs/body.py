@@ -7,7 +7,7 @@ from itertools import chain
 
 from treebound_cli import limits
 from treebound_cli.inputs import asides, cells
-from treebound_cli.inputs.layout import Layout
+from treebound_cli.inputs.layout import Layout, no_numbers
 from treebound_cli.inputs.table import Block, Plan, Row, Table
 from treebound_cli.refusal import Refusal, quoted
 
@@ -38,7 +38,7 @@ def pieces(
     if is_matrix and header and cells.is_number(header[0]):
         header = None  # 0,1 may well be a row of the matrix too
     words: list[Row] = []
-    last_stem = None
+    last_stem, has_data = None, False
     for piece in chain(layout.body, table.rest(plan)):
         if isinstance(piece, Row) and piece.cells:
             first = piece.cells[0]
@@ -62,12 +62,15 @@ def pieces(
             continue
         if words:
             raise second_table(table, words[0])
+        has_data = True
         yield piece
     for row in words:
         if len(row.cells) >= layout.width > 1 and not asides.is_prose(row):
             place = table.place(row.line, layout.labels)
             raise cells.bad_cell(place, row.cells[layout.labels], table.notation)
         asides.skip(table, "a footnote", row)
+    if not has_data:
+        raise no_numbers()
 
 
 def doubles(found: Sequence[str], table: Table, has_gaps: bool = False) -> "array[float]":

@@ -36,6 +36,10 @@ class Layout(NamedTuple):
     pairs: long_form.Columns | None = None
 
 
+def no_numbers() -> Refusal:
+    return Refusal("the table has labels but no numbers", "give them, or say --no-header")
+
+
 def could_be_data(what: str, option: str) -> Refusal:
     fix = f"say --{option} if it is labels, or --no-{option} if it is not"
     return Refusal(f"{what} could be labels or data", fix)
@@ -283,7 +287,7 @@ def find(table: Table, expected: Expected) -> Layout:
     place, start = _header(table, rows, width, expected)
     header, data = None if place is None else rows[place], rows[start:]
     if not data:
-        raise Refusal("the table has labels but no numbers", "give them, or say --no-header")
+        raise no_numbers()
     start = next(i for i, row in enumerate(table.head) if row.line >= data[0].line)
     for row in table.head[:start]:
         if row.cells and not (header and row.line == header.line):

@@ -56,8 +56,6 @@ def _gather(table: Table, found: Layout) -> tuple[list[Run], "array[float]", lis
             )
             numbers.frombytes(piece.values.tobytes())
         check_trees(len(runs), f"the table has more than {limits.TREES:,} rows")
-    if not runs:
-        raise Refusal("the table has labels but no numbers", "give them, or say --no-header")
     return runs, numbers, in_hand
 
 
