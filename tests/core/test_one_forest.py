@@ -166,3 +166,12 @@ def test_class_codes_are_not_compared_with_class_names():
     notes = report("estimate --classes --truth y", csv(votes, y=votes[:, 0] + 1))["notes"]
     assert any("never" in note for note in notes)
     assert "probabilities" in refusal("estimate --classes", csv(TABLE))
+
+
+@pytest.mark.parametrize("scale", [30, 1_001])
+def test_large_in_bag_counts_lose_no_digits(scale):
+    rng = np.random.default_rng(8)
+    table, counts = rng.normal(size=(40, 30)), rng.multinomial(20, [1 / 20] * 20, 30).T
+    counts = np.vstack([counts, np.zeros((20 * scale, 30), int)])  # keeps the mean count small
+    plain, scaled = (estimate(table, inbag=counts * factor) for factor in (1, scale))
+    assert scaled.working == pytest.approx(plain.working, rel=1e-9)  # the floor is scale-free

@@ -192,12 +192,10 @@ def test_a_matrix_under_names_like_a_long_forms_is_a_matrix():
 
 
 def test_a_table_whose_rows_are_all_words_has_no_numbers():
-    text = (
-        "     a_0   b_1   b_2   b_3   b_4\nb_0  5833974\nb_4 -1.5   8.3;4  -4.2  1.3\x174  5.4:9\n"
     lines = [
-        '            tree4_0       tree_1       tree_2       tree_3       tree_4',
-        'tree_0  5833974',
-        'tree_4 -1047.500000   802.3461;4  -469.217949  1894.\x1733974  5600.496:95',
-        '',
+        "            tree4_0       tree_1       tree_2       tree_3       tree_4",
+        "tree_0  5833974",
+        "tree_4 -1047.500000   802.3461;4  -469.217949  1894.\x1733974  5600.496:95",
+        "",
     ]
     assert "no numbers" in refusal("estimate --rows datasets", "\n".join(lines))

@@ -1,6 +1,7 @@
 """The intervals and the in-bag estimate of a forest's floor, for `estimate`."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from treebound_cli.core.forest import Bags
 from treebound_cli.numerics import sums
 from treebound_cli.numerics.arrays import Doubles
-from treebound_cli.numerics.quantiles import chi_squared, f_upper, normal, student
 from treebound_cli.refusal import Refusal
 
 Interval = tuple[float, float]
@@ -22,6 +22,8 @@ class Intervals(NamedTuple):
 
 def _normal_theory(s: float, u: float, d1: int, d2: int, tail: float) -> tuple[Interval, Interval]:
     """The interval for c = S - U, and the quantiles Fu and Fl."""
+    from treebound_cli.numerics.quantiles import chi_squared, f_upper  # loads FLINT
+
     g1, g2 = (1 - d / chi_squared(tail, d, upper=True) for d in (d1, d2))
     h1, h2 = (d / chi_squared(tail, d, upper=False) - 1 for d in (d1, d2))
     upper, lower = f_upper(tail, d1, d2), 1 / f_upper(tail, d2, d1)
@@ -41,6 +43,8 @@ def _envelope(first: Interval, second: Doubles) -> Interval:
 @np.errstate(over="ignore")
 def replicate_intervals(rows: sums.Moments, s: float, u: float, b: int, tail: float) -> Intervals:
     """The envelope of a normal-theory interval and a jackknife one, with U = W/B and F = S/U."""
+    from treebound_cli.numerics.quantiles import student
+
     r = len(rows.sizes)
     covariance, (upper, lower) = _normal_theory(s, u, r - 1, r * (b - 1), tail)
     if not u:
@@ -65,7 +69,7 @@ class Jackknives(NamedTuple):
     has_repeats: bool
 
     def interval(self, tail: float) -> Interval:
-        c, margin = np.array(self.estimates), normal(tail) * np.array(self.errors)
+        c, margin = np.array(self.estimates), -NormalDist().inv_cdf(tail) * np.array(self.errors)
         return float((c - margin).min()), float((c + margin).max())
 
 

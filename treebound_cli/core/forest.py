@@ -76,16 +76,16 @@ def gather_bags(blocks: Iterable[Doubles], trees: int) -> Bags:
     """From the in-bag counts N, with O = [N = 0]."""
     draws, absences = sums.Gram(trees, of_counts=True), sums.Gram(trees, of_counts=True)
     rows, total, absent, most = 0, 0.0, 0, 0.0
-    for counts in blocks:
-        forests.check_counts(counts, trees, rows)
+    for block in blocks:
+        counts = forests.as_counts(block, trees, rows)
         draws.add(counts)
         absences.add(is_absent := counts == 0)
         rows, total, absent = (
             rows + len(counts),
-            total + counts.sum(),
-            absent + int(is_absent.sum()),
+            total + float(counts.sum()),
+            absent + int(np.count_nonzero(is_absent)),
         )
-        most = max(most, counts.max())
+        most = max(most, float(counts.max()))
     cells = rows * trees
     forests.check_not_row_numbers(total / cells, most, rows)
     return Bags(draws.centred(), absences.centred(), rows, total / cells, absent / cells, most > 1)

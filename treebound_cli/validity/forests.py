@@ -59,10 +59,14 @@ def check_classes(voted: set[float], true: set[float]) -> None:
         raise Refusal(cause, "write both alike; in scikit-learn, map votes with forest.classes_")
 
 
-def check_counts(counts: Doubles, trees: int, rows_before: int) -> None:
+def as_counts(counts: Doubles, trees: int, rows_before: int) -> Any:
+    """As bytes if they fit, which makes every later pass over them cheap."""
     if counts.shape[1] != trees:
         cause = f"the in-bag table has {counts.shape[1]:,} trees, and the predictions {trees:,}"
         raise Refusal(cause, "export both from the same forest, and in the same orientation")
+    with np.errstate(invalid="ignore"):
+        if ((small := counts.astype(np.uint8)) == counts).all():
+            return small
     if (faults := ~((counts >= 0) & (counts == np.floor(counts)) & (counts < 2**53))).any():
         row, tree = np.argwhere(faults)[0]
         raise Refusal(
@@ -70,6 +74,7 @@ def check_counts(counts: Doubles, trees: int, rows_before: int) -> None:
             f"has {counts[row, tree]:g} for observation {rows_before + row + 1}",
             "give how often each tree drew each training observation",
         )
+    return counts
 
 
 def check_not_row_numbers(mean: float, most: float, rows: int) -> None:
