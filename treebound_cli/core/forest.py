@@ -80,11 +80,8 @@ def gather_bags(blocks: Iterable[Doubles], trees: int) -> Bags:
         counts = forests.as_counts(block, trees, rows)
         draws.add(counts)
         absences.add(is_absent := counts == 0)
-        rows, total, absent = (
-            rows + len(counts),
-            total + float(counts.sum()),
-            absent + int(np.count_nonzero(is_absent)),
-        )
+        rows, total = rows + len(counts), total + float(counts.sum())
+        absent += int(np.count_nonzero(is_absent))
         most = max(most, float(counts.max()))
     cells = rows * trees
     forests.check_not_row_numbers(total / cells, most, rows)
