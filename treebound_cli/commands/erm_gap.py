@@ -124,7 +124,7 @@ def erm_gap(
             uniform.step("Solve for ε"),
             *of_epsilon.steps(),
         ],
-        if_vacuous=bounds.HELD_OUT,
+        if_vacuous=bounds.held_out(),
         defaults={**bounds.defaults(chance, deviation.delta), **defaults},
         traces=("gap", "gap_sharp"),
     )

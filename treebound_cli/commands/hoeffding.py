@@ -195,6 +195,6 @@ def hoeffding(
         mistakes,
         why_not="" if has_answer else "none, as even one leaf gives a larger gap",
         top=deviation.max_loss if found.delta is None else Fraction(1),
-        if_vacuous="" if given.class_size == 1 else bounds.HELD_OUT,
+        if_vacuous="" if given.class_size == 1 else bounds.held_out(),
         defaults=defaults if max_loss else defaults | {"max_loss": deviation.max_loss},
     )

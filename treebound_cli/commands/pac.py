@@ -94,6 +94,6 @@ def pac(
         assumptions=lambda: [*bounds.class_assumptions(found.trees), _CONSISTENT, *level],
         steps=lambda: [*tree_class.count_steps(given, found.trees), _THEOREM, *last],
         mistakes=lambda: _mistakes(answer.key),
-        if_vacuous="" if given.class_size == 1 else bounds.HELD_OUT,
+        if_vacuous="" if given.class_size == 1 else bounds.held_out(),
         defaults=bounds.defaults(chance, found.failure_chance) if level else {},
     )

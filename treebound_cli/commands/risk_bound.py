@@ -160,7 +160,7 @@ def risk_bound(
         ],
         steps=lambda: _steps(given, training, found, bound),
         top=found.largest_risk,
-        if_vacuous="" if held_out else bounds.HELD_OUT.replace("--errors COUNT", result),
+        if_vacuous="" if held_out else bounds.held_out(result),
         defaults=bounds.defaults(chance, deviation.delta),
         traces=("risk_upper", "risk_upper_hoeffding"),
     )

@@ -101,10 +101,7 @@ def rounding(
             _BOUND.step("Add the cost of rounding"),
         ],
         mistakes=lambda: [Mistake("one-h", _ONE_H, ["epsilon + h"])],
-        if_vacuous=(
-            "Test the tree on held-out data instead: treebound risk-bound -N 1 -n SIZE "
-            "--mse E --span 1"
-        ),
+        if_vacuous=bounds.held_out("--mse E --span 1"),
         defaults=bounds.defaults(chance, deviation.delta),
         traces=("bound", "bound_sharp"),
     )

@@ -31,6 +31,10 @@ def sample_size(samples: int | None) -> int:
     return SIZE("samples", samples)
 
 
+def nothing_to_solve_from() -> Refusal:
+    return Refusal("neither n nor epsilon is given", "give -n to get epsilon, or -e to get n")
+
+
 def tolerated(name: str, gap: Number, max_loss: Fraction) -> Fraction:
     """A gap in risk that is worth asking for: 5 is more likely to mean 5%."""
     if (value := POSITIVE(name, gap)) >= max_loss:

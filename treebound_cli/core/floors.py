@@ -1,7 +1,6 @@
 """The intervals and the in-bag estimate of a forest's floor, for `estimate`."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from treebound_cli.core.forest import Bags
 from treebound_cli.numerics import sums
 from treebound_cli.numerics.arrays import Doubles
+from treebound_cli.numerics.normal import normal
 from treebound_cli.refusal import Refusal
 
 Interval = tuple[float, float]
@@ -69,7 +69,7 @@ class Jackknives(NamedTuple):
     has_repeats: bool
 
     def interval(self, tail: float) -> Interval:
-        c, margin = np.array(self.estimates), -NormalDist().inv_cdf(tail) * np.array(self.errors)
+        c, margin = np.array(self.estimates), normal(tail) * np.array(self.errors)
         return float((c - margin).min()), float((c + margin).max())
 
 

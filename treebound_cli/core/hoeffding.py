@@ -5,13 +5,19 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Unpack
 
-from treebound_cli.core.deviation import Deviation, failure_chance, loss_range, tolerated
+from treebound_cli.core.deviation import (
+    Deviation,
+    failure_chance,
+    loss_range,
+    nothing_to_solve_from,
+    tolerated,
+)
 from treebound_cli.core.tree_class import ClassKeywords, tree_class
 from treebound_cli.numerics.balls import Certified, log
 from treebound_cli.numerics.domains import SIZE
 from treebound_cli.numerics.search import least
 from treebound_cli.numerics.values import Number
-from treebound_cli.refusal import Refusal, refuse_given
+from treebound_cli.refusal import refuse_given
 
 
 @dataclass(frozen=True)
@@ -59,9 +65,7 @@ def hoeffding(
     deviation = Deviation(trees, failure_chance(delta, confidence), top, 1 if one_sided else 2)
     if epsilon is None:
         if n is None:
-            raise Refusal(
-                "neither n nor epsilon is given", "give -n to get epsilon, or -e to get n"
-            )
+            raise nothing_to_solve_from()
         best = deviation.with_least_epsilon(n)
         return replace(_of(best), epsilon=best.epsilon(n))
     gap = tolerated("epsilon", epsilon, top)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Unpack
 
-from treebound_cli.core.deviation import failure_chance, tolerated
+from treebound_cli.core.deviation import failure_chance, nothing_to_solve_from, tolerated
 from treebound_cli.core.tree_class import ClassKeywords, TreeClass, tree_class
 from treebound_cli.numerics.balls import Certified, exp, log, log_to_base
 from treebound_cli.numerics.domains import SIZE
@@ -45,9 +45,7 @@ def pac(
     count = trees.count
     if epsilon is None:
         if n is None:
-            raise Refusal(
-                "neither n nor epsilon is given", "give -n to get epsilon, or -e to get n"
-            )
+            raise nothing_to_solve_from()
         return Consistent(trees, chance, log(count), epsilon=log(count / chance) / n)
     risk = tolerated("epsilon", epsilon, Fraction(1))
     if n is not None:

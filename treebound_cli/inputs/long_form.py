@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from treebound_cli.inputs import cells
+from treebound_cli.inputs.shape import ELSEWHERE
 from treebound_cli.inputs.table import Row, Table
 from treebound_cli.refusal import Refusal, listing, quoted
 from treebound_cli.validity.given import check_trees
@@ -12,7 +13,6 @@ from treebound_cli.validity.given import check_trees
 _PAIR_NAMES = re.compile(r"i j|row\w* col\w*|from to|(\w*?)[01ai] \1[12bj]", re.IGNORECASE)
 _VALUE_NAME = re.compile(r"v?cov(ariance)?", re.IGNORECASE)
 _WIDEST = 10
-_ELSEWHERE = "a table of per-tree predictions goes to `treebound estimate`"
 
 
 class Columns(NamedTuple):
@@ -56,7 +56,7 @@ def columns(table: Table, header: Row | None, data: list[Row]) -> Columns | None
     ]
     if len(named) != 1:
         cause = f"this is a long form with {len(further)} columns of values, and not one named cov"
-        raise Refusal(cause, f"keep only the columns i, j and covariance; {_ELSEWHERE}")
+        raise Refusal(cause, f"keep only the columns i, j and covariance; {ELSEWHERE}")
     return Columns(first, named[0], [names[i] for i in further if i != named[0]])
 
 
@@ -79,7 +79,7 @@ def as_square(table: Table, pairs: Columns, width: int, rows: Iterable[Row]) -> 
                 f"{table.unit} {row.line}: the long form has the pair "
                 f"{listing([left, right])} twice"
             )
-            raise Refusal(cause, f"list each pair once; {_ELSEWHERE}")
+            raise Refusal(cause, f"list each pair once; {ELSEWHERE}")
         known[right] = found[pairs.value]
         check_trees(len(entries), f"{table.unit} {row.line} names tree number {len(entries):,}")
 
@@ -90,7 +90,7 @@ def as_square(table: Table, pairs: Columns, width: int, rows: Iterable[Row]) -> 
                 if left == right
                 else f"lacks the pair {listing([left, right])}"
             )
-            fix = f"list every pair and every variance (the diagonal), zeros too; {_ELSEWHERE}"
+            fix = f"list every pair and every variance (the diagonal), zeros too; {ELSEWHERE}"
             raise Refusal(f"the long form, with a row for each (i, j, covariance), {lack}", fix)
         return value
 

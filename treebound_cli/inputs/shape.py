@@ -21,7 +21,7 @@ _SHAPES: dict[str, Callable[[int, int], Span]] = {
     "packed upper": lambda i, n: (0, n - i),
 }
 _COUNTER = re.compile(r"\[,?(\d+),?\]|\((\d+)\)|[VX]?(\d+)\.?")
-_ESTIMATE = "a table of per-tree predictions goes to `treebound estimate`"
+ELSEWHERE = "a table of per-tree predictions goes to `treebound estimate`"
 DECIDE = "say what is a label with --header/--no-header and --index/--no-index"
 
 
@@ -64,7 +64,7 @@ def _match(table: Table, columns: list[str], runs: list[Run]) -> tuple[list[str]
             raise Refusal(
                 f"{table.place(run.line, 0)}: the row label {quoted(run.label)} {fault}",
                 "label the rows and the columns with the same distinct names, or "
-                f"{DECIDE}; {_ESTIMATE}",
+                f"{DECIDE}; {ELSEWHERE}",
             )
         seen.add(key)
     return columns, [position[key] for key in row_keys]
@@ -78,12 +78,12 @@ def _check_square(runs: list[Run], columns: list[str] | None) -> None:
         raise Refusal(
             f"a covariance matrix is square, but this table has {counted(size, 'row')} of "
             f"{counted(width, 'number')}",
-            f"{_ESTIMATE}. Otherwise look for a lost row, an extra row or a second "
+            f"{ELSEWHERE}. Otherwise look for a lost row, an extra row or a second "
             f"table; or {DECIDE}",
         )
     if columns is not None and len(columns) != size:
         cause = f"the header has {counted(len(columns), 'label')} for {counted(size, 'row')}"
-        raise Refusal(cause, f"give each tree one label, or {DECIDE}; {_ESTIMATE}")
+        raise Refusal(cause, f"give each tree one label, or {DECIDE}; {ELSEWHERE}")
 
 
 def find(table: Table, runs: list[Run], columns: list[str] | None, indent: int) -> Shape:

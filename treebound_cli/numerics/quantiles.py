@@ -1,15 +1,15 @@
-"""Quantiles of the normal, chi-squared, F and t distributions, to the precision of a double.
+"""Quantiles of the chi-squared, F and t distributions, to the precision of a double.
 
-The last three are found by Newton's method on the logarithm of the nearer tail, concave in log x.
+They are found by Newton's method on the logarithm of the nearer tail, concave in log x.
 """
 
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from statistics import NormalDist
 
 from flint import arb, ctx
 
+from treebound_cli.numerics.normal import normal
 from treebound_cli.numerics.search import newton
 
 
@@ -32,11 +32,6 @@ def _solve(log_tail: Callable[[arb], tuple[arb, arb]], probability: float, guess
 
     with ctx.workprec(96):
         return float((newton(excess, arb(guess) + 100, 2.0**-32) - 100).exp())
-
-
-def normal(tail: float) -> float:
-    """The z with probability `tail` above it."""
-    return -NormalDist().inv_cdf(tail)
 
 
 @lru_cache(maxsize=16)  # milliseconds each, and the same in every row of a sweep

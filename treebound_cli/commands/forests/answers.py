@@ -2,16 +2,11 @@
 
 from treebound_cli.commands.forests import one_forest, replicates
 from treebound_cli.commands.forests.reading import Data
-from treebound_cli.commands.forests.words import Words
+from treebound_cli.commands.forests.words import Words, ends
 from treebound_cli.core import estimate as core
 from treebound_cli.numerics.digits import percent_text, short_text
 from treebound_cli.result import AgainstTrees, Assumption, Quantity, Result
 from treebound_cli.validity.question import Question
-
-_RANGE = [
-    Quantity("trees_needed_low", "Trees needed, at least", side="lower"),
-    Quantity("trees_needed_high", "Trees needed, at most", side="upper"),
-]
 
 
 def _why_not(found: core.Estimate, asked: Question) -> str:
@@ -48,7 +43,7 @@ def _asking_for_trees(
     return result._replace(
         answer="trees_needed",
         title=title,
-        quantities=[needed, *result.quantities, *_RANGE],
+        quantities=[needed, *result.quantities, *ends(needed.key, needed.label)],
         steps=lambda: [*result.steps(), *last],
         why_not="" if found.trees_needed else _why_not(found, asked),
         traces=(),

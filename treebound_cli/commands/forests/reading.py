@@ -22,7 +22,6 @@ class Data(NamedTuple):
     groups: list[str] | None
     jackknives: floors.Jackknives | None
     are_votes: bool
-    is_out_of_bag: bool
     reading: str
 
 
@@ -87,6 +86,5 @@ def read(file: FileOptions, choices: Choices, inbag: str | None) -> Data:
         None if choices.group is None else predictions.groups,
         both,
         predictions.watch.are_votes,
-        choices.oob,
         predictions.describe(len(forest.used), forest.trees) + more,
     )

@@ -12,9 +12,6 @@ from treebound_cli.result import Assumption, Mistake, Quantity, Step, Symbols
 
 IID = Assumption("iid", "assumed", "the observations are independent and identically distributed")
 OMITS_QUALITY = Assumption("approximation", "omits", "whether any tree in the class is good")
-HELD_OUT = (
-    "Test the tree on held-out data instead: treebound risk-bound -N 1 -n SIZE --errors COUNT"
-)
 LOG_COUNT = Quantity("log_count", "Log of the class size", "", "log(N)")
 BRACKETS = Quantity("brackets", "Gaps on each feature", "M")
 ROUNDED_DOWN = "That rounds down, which just misses the target. Round n up."
@@ -47,6 +44,10 @@ _SURROGATES = Assumption(
 
 def bound(key: str, label: str, symbol: str, formula: str) -> Quantity:
     return Quantity(key, label, symbol, formula, "upper", is_bound=True)
+
+
+def held_out(result: str = "--errors COUNT") -> str:
+    return f"Test the tree on held-out data instead: treebound risk-bound -N 1 -n SIZE {result}"
 
 
 def class_assumptions(trees: TreeClass) -> list[Assumption]:
