@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["treebound_cli"]):
     from treebound_cli.inputs import expression, matrix, ranges, typed  # noqa: F401
     from treebound_cli.inputs import table as tables
     from treebound_cli.inputs.formats import arrays, plain, workbook  # noqa: F401
-    from treebound_cli.inputs.trees import Choices
+    from treebound_cli.inputs.table import Choices
     from treebound_cli.numerics.digits import decimal_text
     from treebound_cli.numerics.values import FunctionOfB
     from treebound_cli.refusal import Refusal
@@ -57,7 +57,7 @@ def table(data):
     # A short head lets small inputs reach the code for the rest of a large file.
     for choices in (CHOICES[0], CHOICES[len(data) % len(CHOICES)]):
         with suppress(Refusal), piped(data), patch.object(tables, "_HEAD_ROWS", 6):
-            moments = reading.read(FileOptions(), choices, None).forest.moments
+            moments = reading.read(None, choices, None).forest.moments
             assert not moments or 0 <= moments.variances.min() <= moments.variances.max() < math.inf
 
 

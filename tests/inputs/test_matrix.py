@@ -223,6 +223,10 @@ def test_a_pipe_reads_as_a_file(name):
         " 4.0 1.0\n1.00 4.0",
         "-----  -----\n4      1\n1      4\n-----  -----",
         str(pd.DataFrame([[2.5]])),
+        "4,1  # first\n1,4  # second\n",
+        ',"tree\none","tree\ntwo"\n"tree\none",4,1\n"tree\ntwo",1,4\n',
+        "\\begin{tabular}{l|rr}\n & $T_1$ & $T_2$ \\\\\n$T_1$ & 4 & 1 \\\\\n$T_2$ & 1 & 4\\end{tabular}",
+        "tree 1,tree 1,4\ntree 1,tree 2,1\ntree 2,tree 1,1\ntree 2,tree 2,4\n",
     ],
 )
 def test_ways_to_write_one_matrix(text):

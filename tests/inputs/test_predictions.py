@@ -73,6 +73,11 @@ EXPORTS = {
         FRAME.set_axis(["oak", *"abcde"], axis=1).assign(y=7).to_csv(),
     ),
     "footnote": ("", FRAME.to_csv() + "Source: our forest\n"),
+    "two prints, joined": ("", f"{FRAME[:60].to_string()}\n{FRAME[60:].to_string()}"),
+    "a second index, and a pattern": (
+        "--columns '*'",
+        SHUFFLED.reset_index(names="Unnamed: 0").to_csv(),
+    ),
     "lists": ("", str(TABLE.tolist())),
 }
 
@@ -126,6 +131,10 @@ def test_the_fast_path_reads_and_refuses_as_the_general_one(export, data):
         ("datasets", "a,b,y\n7,2,3\n5,4,4\n9,6,1", "--ignore 'y'"),
         ("points", pd.DataFrame(TABLE).add_prefix("point_").to_csv(), "--transpose"),
         ("points", pd.DataFrame(TABLE).add_prefix("column_").to_csv(), "--transpose"),
+        ("datasets", SHUFFLED.round().to_csv(header=False), "--index"),
+        ("datasets", as_csv(np.c_[TABLE, TABLE[:, 0] > 100]), "--ignore 7"),
+        ("datasets", NAMED.to_csv() + "Mean:,1,1,1,1,1,1\n", "Mean:"),
+        ("datasets", FRAME[:10].to_string() + "\n# \u2139 110 more rows", "truncated"),
         ("datasets", "0,1\n1,1\n0,0\n1,0", "--header"),
         ("points --no-transpose", "0,1,1,0\n1,1,0,0", "--index"),
         ("points", FRAME.T.add_prefix("point").to_csv(), "--transpose"),
@@ -167,6 +176,11 @@ def test_a_single_column_is_one_forest(text):
 @pytest.mark.parametrize("text", ["400 100\n150 450\n130 310", "a,b,c\n4,1,745\n5,5,890\n2,0,658"])
 def test_small_tables_that_could_be_mistaken(text):
     assert results("estimate --rows datasets", text)["variance"] == pytest.approx(4900 / 3)
+
+
+def test_a_first_row_with_no_prediction_is_no_title():
+    text = ",0,1,2\ntree_0,,,\ntree_1,1.5,2.5,\ntree_2,3.5,6.5,1.5\n"
+    assert results("estimate --oob --transpose", text)["trees"] == 3
 
 
 def test_equal_row_means_have_no_skewness():

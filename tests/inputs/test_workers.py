@@ -15,7 +15,7 @@ import pytest
 
 from tests.support import ENVIRONMENT, run
 from treebound_cli import workers
-from treebound_cli.inputs.formats import lines
+from treebound_cli.inputs.formats import delimited
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(RNG.normal(size=(1500, 20))).add_prefix("tree_")
@@ -57,7 +57,7 @@ FILES = {
 def on_cores(cores, call, start_method="fork"):
     with ExitStack() as stack:
         stack.enter_context(
-            patch.multiple(lines, _WORTH_WORKERS=0, _CHUNK=4096, usable_cores=lambda: cores)
+            patch.multiple(delimited, _WORTH_WORKERS=0, _CHUNK=4096, usable_cores=lambda: cores)
         )
         stack.enter_context(patch.object(workers, "START_METHOD", start_method))
         started = stack.enter_context(patch.object(workers, "in_turn", wraps=workers.in_turn))
@@ -82,12 +82,12 @@ def test_the_number_of_cores_changes_nothing(name, tmp_path):
 SLOW_PARENT = """
 import sys, time
 from treebound_cli import __main__, workers
-from treebound_cli.inputs.formats import lines, plain
+from treebound_cli.inputs.formats import delimited, plain
 def block(*arguments, block=plain.Parsed.block):
     print("reading", file=sys.stderr, flush=True)
     time.sleep(0.1)
     return block(*arguments)
-plain.Parsed.block, lines.usable_cores, workers.START_METHOD = block, lambda: 2, sys.argv.pop()
+plain.Parsed.block, delimited.usable_cores, workers.START_METHOD = block, lambda: 2, sys.argv.pop()
 __main__.main()
 """
 

@@ -57,12 +57,16 @@ def _read(
     if asked.group in ignore or asked.truth in ignore:
         refuse_given("on a column that another option names", ignore=True)
     from treebound_cli.commands.forests import reading
-    from treebound_cli.inputs.trees import Choices
 
-    choices = Choices(
-        are_points, transpose, columns, ignore, asked.group, asked.truth, asked.classes, asked.oob
+    named = {"columns": columns, "ignore": ignore, "group": asked.group, "truth": asked.truth}
+    choices = file.choices(
+        rows_are_points=are_points,
+        transpose=transpose,
+        classes=asked.classes,
+        oob=asked.oob,
+        **named,
     )
-    return reading.read(file, choices, asked.inbag)
+    return reading.read(file.file, choices, asked.inbag)
 
 
 def estimate(asked: Asked, data: Annotated[Any, Once(_read)]) -> Result:

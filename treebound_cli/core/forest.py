@@ -11,8 +11,6 @@ from treebound_cli.numerics.arrays import Doubles
 from treebound_cli.refusal import Refusal
 from treebound_cli.validity import forests
 
-Rows = tuple[Doubles, Doubles | None]  # predictions, and the true values of their rows
-
 
 @dataclass(frozen=True)
 class Forest:
@@ -35,7 +33,7 @@ class Bags:
     has_repeats: bool
 
 
-def gather(blocks: Iterable[Rows], classes: bool, oob: bool, has_inbag: bool) -> Forest:
+def gather(blocks: Iterable[forests.Rows], classes: bool, oob: bool, has_inbag: bool) -> Forest:
     """A tree a column. Classes are numbered, and NaN is an empty cell."""
     used, truths, gram = [], [], None
     parts: list[Any] = []

@@ -1,7 +1,9 @@
 """What a cell holds: a number in some notation, a mark for a missing value, or a label."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, takewhile
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 from treebound_cli import limits
@@ -18,6 +20,7 @@ MISSING = frozenset(
     ["", *"-.?\u2013\u2014", *_MARKS, *map(str.lower, _MARKS), *map(str.upper, _MARKS)]
 )
 ELLIPSES = frozenset(["..", "...", "\u2026", "\u22ee", "\u22ef", "\u22f1"])
+NO_NAME = re.compile(r"|Unnamed: \d[.\d]*|\.\.\.\d")  # as pandas and readr write an empty one
 _DIGITS = re.compile(r"\d+")
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|\u221e)", re.IGNORECASE)
 ERROR = re.compile(r"#(?:[a-z/0]+[!?]|#+)|err:\d+", re.IGNORECASE)
@@ -83,19 +86,34 @@ def to_float(number: str) -> float:
 
 def wholes(cells: Sequence[str], notation: Notation = POINT) -> list[int] | None:
     """By value, since numpy.savetxt writes 1 as 1.000e+00; None unless all are whole."""
-    found = []
-    for cell in cells:
-        if (number := notation.number(cell)) is None or not to_float(number).is_integer():
-            return None
-        found.append(int(to_float(number)))
-    return found
+    values = [to_float(notation.number(cell) or "nan") for cell in cells]
+    return list(map(int, values)) if all(map(float.is_integer, values)) else None
 
 
 def counts(cells: Sequence[str]) -> bool:
     """Whether the cells run 0..n-1 or 1..n."""
-    if not cells or cells[0] not in ("0", "1"):
+    start = int("1" in cells[:1])
+    return bool(cells) and all(cell == str(i) for i, cell in enumerate(cells, start))
+
+
+def are_votes(rows: Iterable[Sequence[str]]) -> bool:
+    return all({"0", "1", "0.0", "1.0"}.issuperset(row) for row in rows)
+
+
+def could_be_ids(line: list[str], others: list[list[str]], notation: Notation) -> bool:
+    """Whole numbers with two of three signs: no other line is of their kind, they go up by one,
+    and they vary over five cells or more (or are all 0, as pandas names joined columns)."""
+
+    def kind(found: list[str]) -> tuple[bool, bool] | None:
+        numbers = wholes(found, notation)
+        return None if numbers is None else ({*numbers} <= {0, 1}, "." in "".join(found))
+
+    if len(numbers := wholes(line, notation) or []) < 3 or not others:
         return False
-    return all(cell == str(i) for i, cell in enumerate(cells, int(cells[0])))
+    restarts = all(b in (a + 1, numbers[0]) for a, b in pairwise(numbers))
+    goes_up = restarts and numbers[2] == numbers[0] + 2
+    is_long = len(line) > 4 if len(set(numbers)) > 1 else numbers[0] == 0
+    return (kind(line) not in map(kind, others)) + goes_up + is_long >= 2
 
 
 def stem(name: str) -> tuple[str, ...]:
@@ -113,49 +131,37 @@ def family(names: Sequence[str]) -> list[int]:
         numbers = zip(*(_DIGITS.findall(names[i]) for i in group), strict=True)
         if sum(len(set(place)) > 1 for place in numbers) == 1:
             found.append(group)
-    for first in "aA":
-        letters: list[int] = []
-        while len(letters) < 26 and (letter := chr(ord(first) + len(letters))) in names:
-            letters.append(names.index(letter))
+    for alphabet in (ascii_lowercase, ascii_uppercase):
+        letters = list(map(names.index, takewhile(names.__contains__, alphabet)))
         found.append(letters if len(letters) > 1 else [])
     return max(found, key=len)
 
 
+def lack_names(names: Sequence[str]) -> bool:
+    """Whether the trees are the columns with no name, as from R's cbind(y, trees)."""
+    return 2 * names.count("") > len(names) and not family(names)
+
+
 def truncated(place: str) -> Refusal:
-    return Refusal(
-        f"{place}: this print is truncated, so some entries are not in it",
-        "save the table in full, with to_csv, numpy.savetxt or write.csv",
-    )
+    return Refusal(*fault("...", POINT)).within(place)
 
 
-def cut_short(place: str, cell: str) -> Refusal:
-    fix = "copy or export the file again; if the number is whole, write it like the others"
-    return Refusal(f"{place}: the number {quoted(cell)} is cut short", fix)
-
-
-def bad_cell(
-    place: str, cell: str, notation: Notation, fix_for_text: str = "correct it"
-) -> Refusal:
-    """Why a cell that should hold a number does not."""
+def fault(cell: str, notation: Notation) -> tuple[str, str]:
+    """Why a cell that should hold a number does not, and the fix."""
     shown = quoted(cell)
     if cell in ELLIPSES:
-        return truncated(place)
-    if re.fullmatch(r"[-+]?[0-9.,]+[eEdD][-+]?|[-+]", cell) and cell != "-":
-        return cut_short(place, cell)
+        return "this print is truncated", "save it in full, with to_csv, savetxt or write.csv"
     if cell in MISSING:
-        cause = f"the value is missing ({shown})" if cell else "the value is missing"
-        fix = "fill it in; nothing is guessed"
-    elif ERROR.fullmatch(cell):
-        cause, fix = f"{shown} is a spreadsheet's error cell", "mend its formula, and save again"
-    elif len(cell) > limits.CELL_LENGTH:
-        cause = f"the cell is longer than the limit of {limits.CELL_LENGTH} characters"
-        fix = "check the delimiter (--delimiter)"
-    elif notation.number(cell) or _INFINITE.fullmatch(cell):
-        cause = f"{shown} is outside the limit of a double's range, 1e-308 to 1e308"
-        fix = "correct it, or change the unit of the values"
-    elif is_number(cell):
+        return f"the value is missing ({shown})".removesuffix(" ('')"), "fill it in"
+    if re.fullmatch(r"[-+]?[0-9.,]+[eEdD][-+]?|\+", cell):
+        return f"the number {shown} is cut short", "copy or export the file again"
+    if ERROR.fullmatch(cell):
+        return f"{shown} is a spreadsheet's error cell", "mend its formula, and save again"
+    if len(cell) > limits.CELL_LENGTH:
+        return f"a cell is past the limit of {limits.CELL_LENGTH} characters", "check --delimiter"
+    if notation.number(cell) or _INFINITE.fullmatch(cell):
+        return f"{shown} is past the limit of a double's range, 1e-308 to 1e308", "change the unit"
+    if is_number(cell):
         cause = f"{shown} contradicts the file's decimal mark, which is {quoted(notation.decimal)}"
-        fix = "write every number with one decimal mark, and with no thousands separator"
-    else:
-        cause, fix = f"{shown} is text where a number belongs", fix_for_text
-    return Refusal(f"{place}: {cause}", fix)
+        return cause, "write every number with one decimal mark, and with no thousands separator"
+    return f"{shown} is text where a number belongs", "correct it"

@@ -1,29 +1,19 @@
-"""The one place that says what each row and column of a table is.
+"""The one place that says what each row and column of a table is: `find`.
 
-Only the shape and the kinds of cell decide. Whether the numbers are valid never does.
+Only the shape and the kinds of cell decide. Each rule is a row of a table in the manual.
 """
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from itertools import dropwhile, takewhile, zip_longest
 from typing import NamedTuple
 
-from treebound_cli.inputs import asides, cells, long_form
-from treebound_cli.inputs.asides import LOOK, filled, is_prose, values
-from treebound_cli.inputs.cells import counts, family, is_label, is_number
-from treebound_cli.inputs.table import SPACES, Row, Table
+from treebound_cli.inputs import asides, cells
+from treebound_cli.inputs.cells import NO_NAME, are_votes, counts, family, is_label
+from treebound_cli.inputs.table import LOOK, SPACES, Row, Table
 from treebound_cli.refusal import Refusal, quoted
 
-_NO_NAME = re.compile(r"|Unnamed: 0|\.\.\.1")  # as pandas and readr write an empty corner
-VOTES = {"0", "1", "0.0", "1.0"}
-
-
-class Expected(NamedTuple):
-    is_matrix: bool = False
-    has_classes: bool = False
-    has_gaps: bool = False
-    named: Sequence[str] = ()  # the columns that options name
+_NUMBER_AS_NAME = re.compile(r"\(?\d+\)?|[^-].{0,3}")  # 17, (2) or 0.25; not -1.5 or 0.12345
 
 
 class Layout(NamedTuple):
@@ -33,281 +23,218 @@ class Layout(NamedTuple):
     width: int
     body: list[Row]  # the rows in hand below the header
     data: list[Row]  # those of them that hold numbers
-    pairs: long_form.Columns | None = None
+
+    def column(self, place: int) -> list[str]:
+        return [row.cell(place) for row in self.data]
 
 
-def no_numbers() -> Refusal:
-    return Refusal("the table has labels but no numbers", "give them, or say --no-header")
-
-
-def could_be_data(what: str, option: str) -> Refusal:
+def in_doubt(what: str, option: str) -> Refusal:
     fix = f"say --{option} if it is labels, or --no-{option} if it is not"
     return Refusal(f"{what} could be labels or data", fix)
 
 
-def could_be_ids(line: list[int] | None, others: Sequence[list[int] | None]) -> bool:
-    """Of lines as whole numbers, or None: this one goes up by one, or is distinct whole numbers
-    where the others hold fractions or votes."""
-    if line is None or len(line) < 3 or not others:
-        return False
-    goes_up = all(b in (a + 1, line[0]) for a, b in pairwise(line)) and line[2] == line[0] + 2
-    beside_votes = max(line) > 1 and all(other and max(other) <= 1 for other in others)
-    stands_out = len(set(line)) == len(line) and (beside_votes or not any(others))
-    return goes_up or stands_out if len(line) >= 5 else goes_up and stands_out
+def _width(table: Table, rows: list[Row]) -> int:
+    """A matrix's longest row of numbers, as it may be a triangle; otherwise the usual one."""
+    plain = [row for row in rows if not re.match("#( |$)", row.cells[0])] or rows
+    numeric = plain if table.choices.classes else list(filter(asides.holds_numbers, plain))
+    sizes = Counter(len(row.padded if table.choices.oob else row.cells) for row in numeric or plain)
+    return max(sizes) if table.choices.is_matrix else max(sizes, key=lambda n: (sizes[n], n))
 
 
-def _firsts(rows: list[Row]) -> list[str]:
-    return [row.cells[0] for row in rows]
-
-
-def _holds_numbers(row: Row, below: Row | None, width: int) -> bool:
-    if not values(row) or below is None:
-        return bool(values(row))
-    if not row.cells[0] and is_label(below.cells[0]) and not any(map(is_number, filled(row))):
-        return False  # a row of units, with dashes where there are none
-    if is_prose(row) or not is_label(filled(row)[0]) or values(row) > 1:
-        return not is_prose(row)
+def _starts_table(table: Table, row: Row, below: Row | None, width: int) -> bool:
+    if table.choices.classes:
+        return len(row.cells) > 1 or width == 1 or below is None
+    if not asides.holds_numbers(row) or below is None:
+        return row.values > 0 and below is None
+    if row.values > 1 or not is_label(row.filled[0]):
+        return bool(row.cells[0] or set(row.filled) != {"-"})  # not a row of blank units
     # A label and one number is a note, such as "Trees,5", unless the next row carries on like it.
-    if len(row.cells) > 2:
-        return bool(values(below))
-    starts_triangle = (len(below.cells), values(below)) == (3, 2)
-    return is_label(below.cells[0]) and (starts_triangle or (width == 2 and values(below) == 1))
+    carries_on = len(below.cells) == min(width, len(row.cells) + 1)
+    return carries_on and below.values > 0 and is_label(below.filled[0])
 
 
-def _could_name_columns(row: Row, data: list[Row], width: int, expected: Expected) -> bool:
-    """Of a row of text above the numbers."""
-    names, firsts = filled(row), _firsts(data)
-    is_next, is_indexed = row.line + 1 == data[0].line, is_label(firsts[0])
-    if len(row.cells) == 1 < width:
-        if " " in names[0] or is_indexed or expected.is_matrix:
-            return " " not in names[0] and is_indexed and width == 2
-        is_claimed = names[0] in expected.named or '""' in row.text  # as by R's cbind(y, trees)
-        if is_next and len(row.padded) == width and not is_claimed:
-            raise could_be_data(f"the row of {quoted(names[0])}", "header")
-        return is_claimed
-    is_loose = (row.delimiter == SPACES or len(row.cells) < width) and '"' not in row.text
-    are_numbered = all(len(cells.stem(name)) > 1 for name in names)
-    if expected.is_matrix and is_loose and is_indexed and not are_numbered:
-        return not set(map(str.casefold, firsts)).isdisjoint(map(str.casefold, names))
-    if values(row) and not is_next:
+def _from_first_numbers(table: Table, rows: list[Row], width: int) -> list[Row]:
+    for place, (row, below) in enumerate(zip_longest(rows, rows[1:])):
+        if _starts_table(table, row, below, width):
+            return rows[place:]
+    fix = "give a table of numbers; `estimate` takes labels with --classes, or say --no-header"
+    raise Refusal("the input holds no numbers, only text", fix)
+
+
+def _is_phrase(table: Table, row: Row) -> bool:
+    """Words that could be a title, since nothing marks them as names."""
+    if not row.cells[0] or 2 * len(family(row.filled)) > len(row.filled):
         return False
-    lacks_corner = len(row.cells) == width - 1 and (is_indexed or counts(firsts) or are_numbered)
-    # Names right above the numbers are a header even if they do not fit: that is an error.
-    are_words = is_loose and not are_numbered if row.delimiter == SPACES else " " in "".join(names)
-    return len(row.cells) == width or lacks_corner or (is_next and not are_words)
+    is_alone = len(row.cells if table.choices.is_matrix else row.padded) == 1
+    is_spaced = row.delimiter == SPACES and '"' not in row.text
+    return is_alone or is_spaced or " " in "".join(row.filled)
+
+
+def _words_name_columns(table: Table, row: Row, rows: list[Row], width: int) -> bool:
+    """Names right above the numbers are a header even if they do not fit: that is an error."""
+    firsts, is_next = [below.cells[0] for below in rows], row.line + 1 == rows[0].line
+    if not _is_phrase(table, row):
+        return is_next or (len(row.cells) in (width, width - 1) and not row.values)
+    if row.values:
+        return False
+    if table.choices.is_matrix and is_label(firsts[0]):
+        return not set(map(str.casefold, firsts)).isdisjoint(map(str.casefold, row.filled))
+    lacks_corner = counts(firsts) or is_label(firsts[0])
+    return len(row.cells) == width or (len(row.cells) == width - 1 and lacks_corner)
 
 
 def _numbers_name_a_matrix(table: Table, rows: list[Row], width: int) -> bool:
-    """Under an empty corner, or where the rest is square. A large table's size is not known yet,
-    but a matrix's first column is its first row again."""
-    first, firsts = rows[0].cells, _firsts(rows[1:])
-    if not is_label(first[0]) and not is_number(first[0]):
-        return not first[0] and bool(firsts)
-    if is_label(first[0]) and table.is_whole:
-        return len(rows) == width
-    if is_label(first[0]):
-        return len(first) > 3 and (counts(first[1:]) or not is_label(firsts[0]))
-    if not counts(first) and (len(first) == 1 or first[: len(firsts)] != firsts):
-        return False
-    if table.is_whole:
-        return len(first) == len(firsts) and width - len(first) <= (len(first) > 1)
-    return len(first) > 3 and (len(first) < width or not counts([first[0], *firsts]))
-
-
-def _numbers_name_predictions(table: Table, rows: list[Row], has_gaps: bool) -> bool:
-    first, firsts = rows[0].cells, _firsts(rows[1:])
-    corner, numbers = first[0], [cell for cell in first if cell and not is_label(cell)]
-    has_text_index = bool(firsts) and all(map(is_label, firsts))
-    if not corner and (has_gaps or has_text_index or counts(firsts)):
-        return has_text_index or counts(firsts) or (counts(first[1:]) and len(first) > 3)
-    if counts(numbers) and (len(numbers) > 1 or len(first) == 1 or not corner):
-        are_votes = len(numbers) == 2 and all(VOTES.issuperset(row.cells[-2:]) for row in rows)
-        has_corner = not corner or (len(numbers) < len(first) and not has_text_index)
-        if has_corner or (len(numbers) > 1 and firsts and not are_votes):
+    first, firsts = rows[0].cells, [row.cells[0] for row in rows[1:]]
+    corner, numbers = first[0], list(filter(None, first[1:]))
+    tallest = len(rows) if table.is_whole else len(first)
+    if firsts and (not corner or (is_label(corner) and not any(map(is_label, firsts)))):
+        # A symmetric matrix whose first entry is lost or spoiled looks just the same.
+        is_corner = not corner or (re.match(r"[^-+.,\d]", corner) and 2 < len(first) <= tallest)
+        are_names = all(is_label(cell) or _NUMBER_AS_NAME.fullmatch(cell) for cell in numbers)
+        if is_corner and are_names and (len(set(numbers)) == len(numbers) or "" in first[1:]):
             return True
-    elif corner and not is_label(corner):
-        top, *others = (cells.wholes(row.cells[:LOOK], table.notation) for row in rows[:LOOK])
-        # pandas names every column of concatenated frames 0, and writes a prediction as 0.0.
-        are_zeros = set(first) == {"0"} and all("." in c for row in rows[1:] for c in row.cells)
-        if len(others) < 2 or not (could_be_ids(top, others) or (are_zeros and len(first) > 2)):
-            return False
-    elif len(numbers) < len(first) - 1 or not firsts:
+        more = ". If row 1 and column 1 are labels, say --header --index"
+        raise table.bad_cell(rows[0].line, 0, corner, more)
+    names = numbers if is_label(corner) else first
+    if table.is_whole:
+        is_rest_square = len(names) == len(firsts) and width - len(names) <= (len(first) > 1)
+    else:  # its height is not known yet, but a matrix's first column is its first row again
+        is_rest_square = len(names) > 3 and first[1 : len(firsts) + 1] != firsts
+    return is_rest_square and (counts(names) or names[: len(firsts)] == firsts)
+
+
+def _numbers_name_predictions(table: Table, rows: list[Row]) -> bool:
+    first, firsts = rows[0].cells, [row.cells[0] for row in rows[1:]]
+    corner, has_text_index = first[0], bool(firsts) and all(map(is_label, firsts))
+    numbers = [cell for cell in dropwhile(lambda cell: not cell, first) if not is_label(cell)]
+    if not corner and (has_text_index or counts(firsts)):
+        return True
+    if not corner and table.choices.oob:
+        return counts(numbers) and len(numbers) > 2
+    if has_text_index and 0 in family([corner, *firsts]):
         return False
-    elif has_text_index and (0 in family([corner, *firsts]) or not family(firsts)):
-        return False  # the corner is one more label of a row
-    raise could_be_data(f"{table.unit} {rows[0].line}, starting {quoted(corner)},", "header")
+    could_be_votes = len(numbers) == 2 and are_votes(row.cells[-2:] for row in rows)
+    if counts(numbers) and (not corner or (numbers[1:] and firsts and not could_be_votes)):
+        return True
+    has_odd_corner = not corner or (is_label(corner) and not all(map(is_label, firsts)))
+    lines = [row.cells[has_text_index:LOOK] for row in rows[:LOOK]]
+    stands_out = len(lines) > 2 and cells.could_be_ids(lines[0], lines[1:], table.notation)
+    if counts(numbers) or has_odd_corner or stands_out:
+        raise in_doubt(f"{table.unit} {rows[0].line}, starting {quoted(corner)},", "header")
+    return False
 
 
-def _are_labels_among_votes(line: list[str], rows: list[Row], what: str, option: str) -> bool:
+def _labels_votes(line: list[str], rows: list[Row], what: str, option: str) -> bool:
     """With classes, a first row or column whose values recur among the votes is data."""
-    seen = Counter(cell for row in rows for cell in row.cells)
+    seen = Counter(cell for row in {tuple(row.cells) for row in rows} for cell in row)
     recurring = sum(seen[cell] > 1 or cell in cells.MISSING for cell in line)
     if counts(line) and recurring == len(line) >= 5:
-        raise could_be_data(what, option)
+        raise in_doubt(what, option)
     return recurring < len(line) if counts(line) else 2 * recurring < len(line)
 
 
-def _labels_name_votes(table: Table, rows: list[Row], has_gaps: bool) -> bool:
-    first = rows[0].cells
+def _header(table: Table, above: list[Row], rows: list[Row], width: int) -> Row | None:
+    """One of the rows of words `above` the numbers, or the first of `rows`."""
+    top, choices = rows[0], table.choices
     if table.has_header is not None:
-        return table.has_header
-    has_corner = not first[0] and (counts(first[1:]) or not has_gaps)
-    return has_corner or _are_labels_among_votes(first, rows, "the first row", "header")
+        fitting = [row for row in above if len(row.padded) >= width - 1 and not choices.classes]
+        return [top, *fitting][-1] if table.has_header else None
+    if choices.classes:
+        has_corner = not top.cells[0] and (counts(top.cells[1:]) or not choices.oob)
+        return top if has_corner or _labels_votes(top.cells, rows, "row 1", "header") else None
+    # Of two rows of names, the one that tells the columns apart: not units, or a forest's name.
+    named = [row for row in reversed(above) if _words_name_columns(table, row, rows, width)]
+    if best := max(named, key=lambda row: len(set(row.filled)), default=None):
+        is_title = _is_phrase(table, best) and not top.cells[0]
+        if not (counts(top.filled) and (is_title or len(set(best.filled)) < len(best.filled))):
+            return best
+    if choices.is_matrix:
+        return top if _numbers_name_a_matrix(table, rows, width) else None
+    return top if _numbers_name_predictions(table, rows) else None
 
 
-def _header(
-    table: Table, rows: list[Row], width: int, expected: Expected
-) -> tuple[int | None, int]:
-    """The places of the header and of the first row of data."""
-    pairs = enumerate(zip(rows, [*rows[1:], None], strict=True))
-    if expected.has_classes:
-        start = next(i for i, (r, below) in pairs if len(r.cells) > min(1, width - 1) or not below)
-        is_header = _labels_name_votes(table, rows[start:], expected.has_gaps)
-        return (start, start + 1) if is_header else (None, start)
-    start = next((i for i, (row, below) in pairs if _holds_numbers(row, below, width)), -1)
-    if start < 0:
-        cause = f"the input holds no numbers, only text such as {quoted(rows[-1].cells[-1])}"
-        raise Refusal(cause, "give a table of numbers; `estimate` takes labels with --classes")
-    data = rows[start:]
-    if table.has_header is not None:
-        fitting = [i for i in range(start) if len(rows[i].padded) >= width - 1]
-        if not table.has_header:
-            return None, start
-        return (fitting[-1], start) if fitting else (start, start + 1)
-    # Of two rows of names, the one that tells the columns apart: not a row of units.
-    named = [i for i in range(start) if _could_name_columns(rows[i], data, width, expected)]
-    if named:
-        header = max(reversed(named), key=lambda i: len(set(filled(rows[i]))))
-        names, numbers = filled(rows[header]), [cell for cell in data[0].cells if cell]
-        is_title = len(set(names)) < len(names) or (
-            data[0].delimiter == SPACES and len(numbers) < width
-        )
-        if not (is_title and counts(numbers) and len(numbers) >= max(2, width - 1)):
-            return header, start
-    if not (
-        _numbers_name_a_matrix(table, data, width)
-        if expected.is_matrix
-        else _numbers_name_predictions(table, data, expected.has_gaps)
-    ):
-        return None, start
-    # pandas prints the index's name on a line of its own.
-    has_index_name = len(data) > 2 and len(data[1].padded) == 1 < width - 1 and not values(data[1])
-    return start, start + 1 + has_index_name
+def _commented_header(comments: list[Row], width: int) -> list[Row]:
+    """numpy.savetxt writes its header as a comment, in whatever delimiter it was typed."""
+    for row in reversed(comments):
+        names = Row(row.line, text := row.text.lstrip("# ").strip(), row.delimiter)
+        if row is not comments[-1] or len(names.cells) != width:
+            names = Row(row.line, re.split(r"[,;\s]+", text))
+            if not family(names.cells):
+                continue
+        are_names = (not names.values or counts(names.cells)) and " " not in names.cell(0)
+        if are_names and len(names.cells) == width:
+            return [names]
+    return []
 
 
-def _matrix_labels(table: Table, names: list[str], data: list[Row], width: int) -> int:
-    firsts = _firsts(data)
-    has_counter = counts(firsts) and all(is_label(row.cell(1)) for row in data)
+def _of_matrix(table: Table, found: Layout, titles: list[Row]) -> Layout:
+    firsts, names, data = found.column(0), found.names, found.data
+    has_counter = counts(firsts) and all(map(is_label, found.column(1)))
     if table.has_index is not None or has_counter:
-        return 0 if table.has_index is False else 1 + has_counter
-    if 2 * sum(map(is_label, firsts)) > len(firsts) or (names and _NO_NAME.fullmatch(names[0])):
-        return 1
+        return found._replace(labels=0 if table.has_index is False else 1 + has_counter)
+    if 2 * sum(map(is_label, firsts)) > len(firsts) or (names and NO_NAME.fullmatch(names[0])):
+        return found._replace(labels=1)
+    # Without its first line, a lower triangle can pass for a smaller one with an index.
+    is_triangle = [len(row.cells) for row in data[:2]] == [2, 3] and counts(firsts)
+    for row in titles if is_triangle else ():
+        if row.line + 1 == data[0].line and any(cell[0].isdigit() for cell in row.filled):
+            raise in_doubt(f"{table.place(row.line, 0)} is no number, so column 1", "index")
     if table.is_whole:
-        is_one_wider = len(data) + 1 in (width, len(names))
+        is_one_wider = len(data) + 1 in (found.width, len(names))
     else:
         is_one_wider = len(data[0].cells) > 1 and data[0].cells[: len(firsts)] != firsts
-    return is_one_wider and (counts(firsts) or set(names) >= set(firsts))
+    return found._replace(labels=is_one_wider and (counts(firsts) or set(names) >= set(firsts)))
 
 
-def _has_index(table: Table, names: list[str], data: list[Row], expected: Expected) -> bool:
-    """Of predictions. An index has no name, holds text or counts the rows."""
-    firsts, trees = _firsts(data), family(names)
+def _has_index(table: Table, found: Layout) -> bool:
+    """Of predictions: a first column that has no name, holds text or counts the rows."""
+    firsts, names, trees = found.column(0), found.names, family(found.names)
     if table.has_index is not None or 0 in trees:
         return bool(table.has_index)
-    stands_apart = trees or names.count("") <= 1 or data[0].text.startswith('"')
-    if names and _NO_NAME.fullmatch(names[0]) and stands_apart:
+    is_quoted = found.data[0].text.startswith('"')  # so it is text, as R's row names are
+    if names and NO_NAME.fullmatch(names[0]) and (is_quoted or not cells.lack_names(names)):
         return True
-    is_claimed = (names or ["1"])[0] in expected.named
-    if expected.has_classes:
-        return not is_claimed and _are_labels_among_votes(firsts, data, "column 1", "index")
+    is_claimed = (names or ["1"])[0] in table.choices.named
+    if table.choices.classes:
+        return not is_claimed and _labels_votes(firsts, found.data, "column 1", "index")
     numbers = [first for first in firsts if not is_label(first)]
     is_counter = counts(numbers) and 2 * len(numbers) > len(firsts)  # a total may follow
-    is_doubtful = len(data) == 1 or all(VOTES.issuperset(row.cells) for row in data)
-    if is_counter and is_doubtful and not (trees or is_claimed):
-        raise could_be_data("column 1", "index")
+    could_be_data = len(firsts) == 1 or are_votes(row.cells for row in found.data)
+    if is_counter and could_be_data and not (trees or is_claimed):
+        raise in_doubt("column 1", "index")
     return is_counter or not numbers
 
 
-def _prediction_names(table: Table, header: Row, data: list[Row], width: int) -> list[str]:
-    """R and pandas print no corner cell."""
-    firsts = _firsts(data)
-    are_ids = all(map(str.isdigit, firsts)) and len(set(firsts)) == len(data) > 2
-    is_index = table.has_index or all(map(is_label, firsts)) or counts(firsts) or are_ids
-    is_one_short = len(header.cells) == width - 1 and len(header.padded) < len(data[0].padded)
-    if is_one_short and (is_index or header.delimiter == SPACES):
-        return ["", *header.cells]
-    is_padded = len(header.cells) < width <= len(header.padded) and not family(header.cells)
-    return header.padded[:width] if is_padded else header.cells
+def _of_predictions(table: Table, found: Layout) -> Layout:
+    names, header, firsts = found.names, found.header, found.column(0)
+    if header and len(header.padded) == len(names) == found.width - 1:  # R prints no corner cell
+        are_ids = len(set(firsts)) == len(firsts) > 2 and all(map(str.isdigit, firsts))
+        is_index = table.has_index or are_ids or counts(firsts) or all(map(is_label, firsts))
+        names = ["", *names] if is_index or header.delimiter == SPACES else names
+    elif header and len(names) < found.width <= len(header.padded) and not family(names):
+        names = header.padded[: found.width]
+    found = found._replace(names=names, width=len(names) or found.width)
+    return found._replace(labels=found.width > 1 and _has_index(table, found))
 
 
-def _without_comments(table: Table, rows: list[Row], width: int, expected: Expected) -> list[Row]:
-    """numpy.savetxt writes its header as a comment, in whatever delimiter it was typed."""
-    kept = [row for row in rows if not asides.is_comment(row, width)]
-    top = next((i for i, row in enumerate(rows) if not row.cells[0].startswith("#")), 0)
-    if top and not expected.is_matrix and table.has_header is not False:
-        is_needed = expected.has_classes or values(rows[top])
-        for row in reversed(rows[:top]) if is_needed else ():
-            text = row.text.lstrip("# ")
-            above = Row(row.line, text, rows[top].delimiter)
-            if row is not rows[top - 1] or len(above.cells) != width:
-                above = Row(row.line, re.split(r"[,;\s]+", text))
-                if len(family(above.cells)) < 2:
-                    continue
-            are_names = not values(above) or counts(above.cells)
-            if len(above.cells) == width and are_names and " " not in above.cells[0]:
-                return [above, *(below for below in kept if below.line > row.line)]
-    if not kept:
-        raise Refusal("the input holds no numbers, only comments", "give a table")
-    return kept
-
-
-def _is_spoiled_entry(row: Row, data: list[Row]) -> bool:
-    """Without its first line, a lower triangle can pass for a smaller one with an index."""
-    is_triangle = [len(below.cells) for below in data[:2]] == [2, 3] and counts(_firsts(data))
-    return is_triangle and any(cell[0].isdigit() for cell in filled(row)) and values(row) < 2
-
-
-def _check_nothing_beside(table: Table, rows: list[Row], width: int) -> None:
-    for column in range(1, min(width, LOOK) - 1):
-        if len(rows) > 1 and not any(row.cell(column) for row in rows):
-            raise Refusal(
-                f"column {table.margin + column + 1} is empty: its values are missing, or a second "
-                "table lies beside the first",
-                "fill it in, or give one table alone; if empty cells are out of bag, add --oob",
-            )
-
-
-def find(table: Table, expected: Expected) -> Layout:
-    rows = [row for row in table.head if row.cells]
-    plain = [row for row in rows if not re.match("#( |$)", row.cells[0])] or rows
-    numeric = [row for row in plain if expected.has_classes or (values(row) and not is_prose(row))]
-    sizes = Counter(len(row.padded if expected.has_gaps else row.cells) for row in numeric or plain)
-    width = max(sizes) if expected.is_matrix else max(sizes, key=lambda size: (sizes[size], size))
-    rows = _without_comments(table, rows, width, expected)
-    place, start = _header(table, rows, width, expected)
-    header, data = None if place is None else rows[place], rows[start:]
-    if not data:
-        raise no_numbers()
-    start = next(i for i, row in enumerate(table.head) if row.line >= data[0].line)
-    for row in table.head[:start]:
-        if row.cells and not (header and row.line == header.line):
-            asides.skip(table, "a comment" if row.cells[0].startswith("#") else "a title", row)
-    above = rows[rows.index(data[0]) - 1]
-    if expected.is_matrix and above.line + 1 == data[0].line and _is_spoiled_entry(above, data):
-        cause = f"{table.place(above.line, 0)} is neither a number nor clearly a title"
-        raise Refusal(cause, "correct the triangle's first entry, or leave a blank line below it")
-    if header:
-        names = header.cells[:LOOK]
-        asides.check_scale(table, header, names[0] if family(names) else " ".join(names))
-    if header or not expected.has_gaps:
-        _check_nothing_beside(table, [header, *data] if header else data, width)
-    if not (expected.has_classes or expected.has_gaps):
+def find(table: Table) -> Layout:
+    choices, filled = table.choices, [row for row in table.head if row.cells]
+    width = _width(table, filled)
+    rows = [row for row in filled if not asides.is_comment(row, width)]
+    may_lack_names = not choices.is_matrix and table.has_header is not False
+    if may_lack_names and rows and (choices.classes or rows[0].values):
+        comments = list(takewhile(lambda row: row is not rows[0], filled))
+        rows = _commented_header(comments, width) + rows
+    data = _from_first_numbers(table, rows, width)
+    if header := _header(table, rows[: -len(data)], data, width):
+        asides.check_scale(table, header, header.cells[: 1 if family(header.filled) else LOOK])
+        below = rows[rows.index(header) + 1 :]
+        data = below if below and choices.oob else _from_first_numbers(table, below, width)
+    above = filled[: filled.index(data[0])]
+    for row in (titles := [row for row in above if not (header and row.line == header.line)]):
+        asides.skip(table, "a comment" if row.cells[0].startswith("#") else "a title", row)
+    body = table.head[table.head.index(above[-1]) + 1 :] if above else table.head
+    if not (choices.classes or choices.oob):
         data = [row for row in data if not asides.is_words(row)] or data
-    if expected.is_matrix:
-        names, pairs = header.cells if header else [], long_form.columns(table, header, data)
-        labels = 0 if pairs else _matrix_labels(table, names, data, width)
-        return Layout(header, names, labels, width, table.head[start:], data, pairs)
-    names = _prediction_names(table, header, data, width) if header else []
-    width = len(names) or width
-    labels = width > 1 and _has_index(table, names, data, expected)
-    return Layout(header, names, labels, width, table.head[start:], data)
+    found = Layout(header, header.cells if header else [], 0, width, body, data)
+    return _of_matrix(table, found, titles) if choices.is_matrix else _of_predictions(table, found)

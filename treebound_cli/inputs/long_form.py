@@ -1,13 +1,16 @@
 """The long form of a matrix: a row for each (i, j, covariance)."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
+from typing import cast
 
-from treebound_cli.inputs import cells
+from treebound_cli.inputs import body, cells
+from treebound_cli.inputs.layout import Layout
 from treebound_cli.inputs.shape import ELSEWHERE
 from treebound_cli.inputs.table import Row, Table
-from treebound_cli.refusal import Refusal, listing, quoted
+from treebound_cli.refusal import Refusal, listing
 from treebound_cli.validity.given import check_trees
 
 _PAIR_NAMES = re.compile(r"i j|row\w* col\w*|from to|(\w*?)[01ai] \1[12bj]", re.IGNORECASE)
@@ -15,97 +18,62 @@ _VALUE_NAME = re.compile(r"v?cov(ariance)?", re.IGNORECASE)
 _WIDEST = 10
 
 
-class Columns(NamedTuple):
-    first: int  # the pair is in this column and the next
-    value: int
-    left_out: list[str]
-
-
-def _names_pairs(table: Table, names: list[str], data: list[Row], first: int) -> bool:
+def _names_pairs(table: Table, found: Layout, names: list[str], first: int) -> bool:
     """Whether this column and the next name the same trees."""
-    pairs = [(row.cells[first], row.cells[first + 1]) for row in data]
+    pairs = set(zip(found.column(first), found.column(first + 1), strict=True))
     lefts, rights = map(set, zip(*pairs, strict=True))
     numbers = [label for label in lefts | rights if not cells.is_label(label)]
     if lefts.isdisjoint(rights) or cells.wholes(numbers) is None:
         return False
-    # With numbers for labels, a table that has the shape of a matrix is one, unless its header
-    # is such as i,j,cov.
-    is_longer = len(data) > len(data[0].cells) - (names[:1] == [""]) or not table.is_whole
+    # With numbers for labels, a square is a matrix, unless its header is such as i,j,cov.
+    is_longer = len(found.data) > found.width - (found.header is not None and not names[0])
     is_named = _PAIR_NAMES.fullmatch(" ".join(names[first : first + 2]))
-    has_repeats = min(len(lefts), len(rights)) < len(data) <= len(set(pairs)) + 1
-    is_complete = all((label, label) in pairs for label in lefts | rights)
-    says_so = bool(is_named) and is_complete and len(cells.family(names)) < 3
-    return not numbers or (has_repeats and (is_longer or says_so))
+    says_so = is_named and all((a, a) in pairs for a in lefts) and len(cells.family(names)) < 3
+    has_repeats = min(len(lefts), len(rights)) < len(found.data) <= len(pairs) + 1
+    return not numbers or (has_repeats and bool(is_longer or says_so))
 
 
-def columns(table: Table, header: Row | None, data: list[Row]) -> Columns | None:
-    """Two columns of pairs, perhaps after row numbers, and then the values."""
-    width = max(len(row.cells) for row in data)
-    names = [""] * (width - len(header.cells)) + header.cells if header else []
-    is_numbered = width > 3 and len(
-        {row.cells[0] for row in data if row.cells[0].isdigit()}
-    ) == len(data)
-    first = 1 if is_numbered else 0
-    if not first + 3 <= width <= _WIDEST or any(len(row.cells) < first + 2 for row in data):
-        return None
-    if not _names_pairs(table, names, data, first):
-        return None
-    further = range(first + 2, width)
-    named = [
-        i for i in further if len(further) == 1 or _VALUE_NAME.fullmatch("".join(names[i : i + 1]))
-    ]
-    if len(named) != 1:
-        cause = f"this is a long form with {len(further)} columns of values, and not one named cov"
-        raise Refusal(cause, f"keep only the columns i, j and covariance; {ELSEWHERE}")
-    return Columns(first, named[0], [names[i] for i in further if i != named[0]])
+def _refusal(fault: str, fix: str) -> Refusal:
+    cause = f"the long form, with a row for each (i, j, covariance), {fault}"
+    return Refusal(cause, f"{fix}; {ELSEWHERE}")
 
 
-def as_square(table: Table, pairs: Columns, width: int, rows: Iterable[Row]) -> Table:
+def _entries(table: Table, found: Layout, columns: list[int]) -> dict[str, dict[str, str]]:
     entries: dict[str, dict[str, str]] = {}
-    for row in rows:
-        if len(row.cells) > width:
-            cause = f"{table.place(row.line, width)}: the long form has only {width} columns"
-            raise Refusal(cause, "give one (i, j, covariance) a row")
-        found = row.cells + [""] * width
-        for column in (pairs.first, pairs.first + 1, pairs.value):
-            is_bad_value = column == pairs.value and not table.notation.number(found[column])
-            if found[column] in cells.MISSING or is_bad_value:
-                raise cells.bad_cell(table.place(row.line, column), found[column], table.notation)
-        left, right = found[pairs.first : pairs.first + 2]
-        known = entries.setdefault(left, {})
+    for row in cast(Iterator[Row], body.pieces(table, found, None)):
+        left, right, value = map(row.cell, columns)
+        faults = [left in cells.MISSING, right in cells.MISSING, not table.notation.number(value)]
+        for column in compress(columns, faults):
+            raise table.bad_cell(row.line, column, row.cell(column))
+        if (is_twice := right in entries.setdefault(left, {})) or len(row.cells) > found.width:
+            fault = "a pair twice" if is_twice else "a value too many"
+            raise _refusal(f"has {fault} in {table.unit} {row.line}", "list each pair once")
+        entries[left][right] = value
         entries.setdefault(right, {})
-        if right in known:
-            cause = (
-                f"{table.unit} {row.line}: the long form has the pair "
-                f"{listing([left, right])} twice"
-            )
-            raise Refusal(cause, f"list each pair once; {ELSEWHERE}")
-        known[right] = found[pairs.value]
         check_trees(len(entries), f"{table.unit} {row.line} names tree number {len(entries):,}")
+    return entries
 
-    def entry(left: str, right: str) -> str:
-        if (value := entries[left].get(right) or entries[right].get(left)) is None:
-            lack = (
-                f"has no variance for {quoted(left)}"
-                if left == right
-                else f"lacks the pair {listing([left, right])}"
-            )
-            fix = f"list every pair and every variance (the diagonal), zeros too; {ELSEWHERE}"
-            raise Refusal(f"the long form, with a row for each (i, j, covariance), {lack}", fix)
-        return value
 
-    square = [["", *entries], *([a, *(entry(a, b) for b in entries)] for a in entries)]
-    reading = f"{table.describe()}; a row for each pair of trees"
-    if pairs.left_out:
-        reading += f"; left out: {listing(pairs.left_out)}"
-    listed = (Row(number, row) for number, row in enumerate(square, 1))
-    return Table(
-        reading,
-        listed,
-        "row",
-        True,
-        True,
-        notation=table.notation,
-        precision=table.precision,
-        no_summary=table.no_summary,
-    )
+def as_square(table: Table, found: Layout) -> Table | None:
+    """If the table has two columns of pairs, perhaps after row numbers, and then the values."""
+    names, firsts = [""] * (found.width - len(found.names)) + found.names, found.column(0)
+    first = int(found.width > 3 and len(set(filter(str.isdigit, firsts))) == len(firsts))
+    if not (first + 3 <= found.width <= _WIDEST and _names_pairs(table, found, names, first)):
+        return None
+    further = range(first + 2, found.width)
+    named = [i for i in further if len(further) == 1 or _VALUE_NAME.fullmatch(names[i])]
+    if len(named) != 1:
+        raise _refusal(f"has {len(further)} columns of values", "keep one, or name it cov")
+    entries = _entries(table, found, [first, first + 1, *named])
+    square = [["", *entries]]
+    for a in entries:
+        square.append(row := [a, *(entries[a].get(b) or entries[b].get(a, "") for b in entries)])
+        if "" in row:
+            pair = list(dict.fromkeys([a, square[0][row.index("")]]))
+            lack = "lacks the pair" if pair[1:] else "has no variance for"
+            raise _refusal(f"{lack} {listing(pair)}", "list every pair and variance, zeros too")
+    reading = f"{table.reading}; a row for each pair of trees"
+    if left_out := [names[i] for i in further if i not in named]:
+        reading += f"; left out: {listing(left_out)}"
+    rows = (Row(number, row) for number, row in enumerate(square, 1))
+    return replace(table, reading=reading, rows=rows, bulk=None, has_header=True, has_index=True)

@@ -5,23 +5,21 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
-from treebound_cli.inputs.cells import POINT, Notation
+from treebound_cli.inputs import cells
 from treebound_cli.refusal import Refusal
 from treebound_cli.validity.given import SINGLE_PRECISION
 
-if TYPE_CHECKING:
-    from treebound_cli.numerics.arrays import Doubles
-
 SPACES = " "
 ONE_COLUMN = "\n"  # as a delimiter, it splits no line
+LOOK = 60  # cells of a row or column that are enough to tell what it is
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|([^ \t\n]+)')
 _HEAD_ROWS, _HEAD_CELLS = 100, 12_000
 
 
-class Hints(NamedTuple):
-    """What the user said about the file."""
+class Choices(NamedTuple):
+    """What the command and its options say about the file."""
 
     has_header: bool | None = None
     has_index: bool | None = None
@@ -29,54 +27,60 @@ class Hints(NamedTuple):
     decimal: str | None = None
     sheet: str | None = None
     no_summary: bool = False
+    is_matrix: bool = False
+    rows_are_points: bool = False
+    transpose: bool | None = None
+    columns: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    group: str | None = None
+    truth: str | None = None
+    classes: bool | None = None
+    oob: bool = False
+    are_counts: bool = False  # an in-bag table, where the named columns need not be
+
+    @property
+    def named(self) -> list[str]:
+        return [name for name in (*self.ignore, self.group, self.truth) if name is not None]
 
 
 def split(line: str, delimiter: str) -> list[str]:
-    if delimiter == SPACES:
-        if line.isascii() and '"' not in line:
-            return line.split()
-        found = _SPACED_CELL.findall(line)
-        return [bare.strip() or text.replace('""', '"').strip() for text, bare in found]
     if delimiter == ONE_COLUMN:
         return [line.strip().removeprefix('"').removesuffix('"').strip()]
+    if delimiter == SPACES and not (line.isascii() and '"' not in line):
+        found = _SPACED_CELL.findall(line)
+        return [bare.strip() or text.replace('""', '"').strip() for text, bare in found]
     if '"' not in line:
-        return list(map(str.strip, line.split(delimiter)))
+        return line.split() if delimiter == SPACES else list(map(str.strip, line.split(delimiter)))
     tight = re.sub(f'" +(?={re.escape(delimiter)}|$)', '"', line) if '" ' in line else line
     reader = csv.reader([tight], delimiter=delimiter, skipinitialspace=True, strict=True)
     return list(map(str.strip, next(reader)))
 
 
 class Row:
-    """A line of text, which is split only if someone asks, or a list of cells."""
+    """From a line of text, or a list of cells. `cells` lacks the empty ones at the end."""
 
     def __init__(self, line: int, content: str | list[str], delimiter: str = ",") -> None:
-        self.line, self.content, self.delimiter = line, content, delimiter
-        self.text = content.strip() if isinstance(content, str) else ""
-
-    @cached_property
-    def padded(self) -> list[str]:
-        """With the empty cells that trailing separators leave."""
+        self.line, self.delimiter = line, delimiter
+        self.text = content if isinstance(content, str) else ""
         try:
-            return (
-                split(self.content, self.delimiter)
-                if isinstance(self.content, str)
-                else self.content
-            )
+            self.padded = split(content, delimiter) if isinstance(content, str) else content
         except csv.Error as error:
-            cause = f"line {self.line}: a quoted cell cannot be read ({error})"
-            raise Refusal(
-                cause, "check its quotes, or name the separator with --delimiter"
-            ) from None
-
-    @cached_property
-    def cells(self) -> list[str]:
-        end = len(self.padded)
-        while end and not self.padded[end - 1]:
-            end -= 1
-        return self.padded[:end]
+            cause = f"line {line}: a quoted cell cannot be read ({error})"
+            raise Refusal(cause, "check its quotes, or give --delimiter") from None
+        self.cells = self.padded.copy()
+        while self.cells and not self.cells[-1]:
+            self.cells.pop()
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells[:LOOK] if cell]
+
+    @cached_property
+    def values(self) -> int:
+        return sum(not cells.is_label(cell) for cell in self.filled)
 
 
 class Plan(NamedTuple):
@@ -85,19 +89,21 @@ class Plan(NamedTuple):
     width: int
     numeric: Sequence[int]  # the columns to read as values
     texts: Sequence[int] = ()  # the columns to keep as text
-    header: Sequence[str] = ()  # over the numeric columns; a row that repeats it is not plain
+    names: Sequence[str] = ()  # a row that repeats them is not plain
     has_gaps: bool = False  # whether a missing value is NaN, and no fault
     has_classes: bool = False
-    truth: int | None = None  # the column of the true values
 
 
 class Block(NamedTuple):
     """Rows that have been read by a plan."""
 
     lines: Sequence[int]
-    values: "Doubles"
+    values: Any  # an array of doubles
     texts: list[list[str]]
     classes: Sequence[str] = ()  # with classes, the values are places in this list
+
+
+Bulk = Callable[[Plan], Iterator[Block | Row]]
 
 
 @dataclass
@@ -108,20 +114,17 @@ class Table:
     has_header: bool | None = None  # where the format or the user says so
     has_index: bool | None = None
     delimiter: str | None = None  # of delimited text
-    # Goes on from where `rows` stopped, in blocks wherever the rows are plain.
-    bulk: Callable[[Plan], Iterator[Block | Row]] | None = None
-    notation: Notation = POINT
+    bulk: Bulk | None = None  # goes on from where `rows` stopped, in blocks where they are plain
+    notation: cells.Notation = cells.POINT
     is_notation_fixed: bool = False
     precision: float = SINGLE_PRECISION
     is_oriented: bool = True  # false if the format does not say which side is the columns
     margin: int = 0  # empty columns to the left, which are gone from the rows
-    no_summary: bool = False
+    is_unended: bool = False  # whether the last line that was read has no line end
+    choices: Choices = field(default_factory=Choices)
     skipped: dict[str, list[int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.take_head()
-
-    def take_head(self) -> None:
         self.head: list[Row] = []
         self.is_whole, size = False, 0
         for row in self.rows:
@@ -131,16 +134,17 @@ class Table:
                 return
         self.is_whole = True
 
-    def replace_rows(self, rows: Iterator[Row]) -> None:
-        self.rows, self.bulk = rows, None
-        self.take_head()
-
-    def rest(self, plan: Plan) -> Iterator[Block | Row]:
-        return self.bulk(plan) if self.bulk and not self.is_whole else self.rows
+    def replace_rows(self, rows: Iterator[Row], bulk: Bulk | None = None) -> None:
+        self.rows, self.bulk = rows, bulk
+        self.__post_init__()
 
     def place(self, line: int, column: int) -> str:
         """`column` counts from 0."""
         return f"{self.unit} {line}, column {self.margin + column + 1}"
+
+    def bad_cell(self, line: int, column: int, cell: str, more: str = "") -> Refusal:
+        cause, fix = cells.fault(cell, self.notation)
+        return Refusal(f"{self.place(line, column)}: {cause}", fix + more)
 
     def describe(self) -> str:
         parts = [self.reading]

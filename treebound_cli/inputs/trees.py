@@ -4,48 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from itertools import groupby, permutations
+from itertools import combinations
 from typing import NamedTuple
 
-from treebound_cli.inputs import cells
-from treebound_cli.inputs.layout import VOTES, Layout, could_be_data, could_be_ids
-from treebound_cli.inputs.table import Table
+from treebound_cli.inputs import cells, layout
+from treebound_cli.inputs.layout import Layout
+from treebound_cli.inputs.table import Choices, Table
 from treebound_cli.refusal import Refusal, listing, quoted
+from treebound_cli.validity.given import check_trees
 
 _SAYS_NO_TREE = re.compile(r"(?i)(column|point)?[ _]?\d+")
 _SAYS_TREE = re.compile(r"(?i)tree|estimator")
-
-
-class Choices(NamedTuple):
-    """What the user said about the predictions."""
-
-    rows_are_points: bool = False
-    transpose: bool | None = None
-    columns: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    group: str | None = None
-    truth: str | None = None
-    classes: bool | None = None
-    oob: bool = False
-    are_counts: bool = False  # an in-bag table, where the named columns need not be
-
-    @property
-    def named(self) -> list[str]:
-        return [name for name in (*self.ignore, self.group, self.truth) if name is not None]
-
-    def matches(self, name: str) -> bool:
-        return bool(name) and any(
-            name == pattern or fnmatchcase(name, pattern) for pattern in self.columns
-        )
-
-    def is_tree(self, name: str) -> bool:
-        return name not in self.named and (not self.columns or self.matches(name))
+_ALL = "if all are trees, give --columns '*'"
 
 
 class Columns(NamedTuple):
     names: list[str]
     used: list[int]  # the trees or, if the table is transposed, the points
-    left_out: list[str]
     is_transposed: bool
     is_one_forest: bool  # in a single column
 
@@ -54,111 +29,85 @@ class Columns(NamedTuple):
         return self.is_transposed or self.is_one_forest
 
 
-def _no_such(kind: str, name: str, names: Sequence[str]) -> Refusal:
-    trees = {names[i] for i in cells.family(names)}
-    known = sorted(filter(None, names), key=trees.__contains__)
-    return Refusal(f"there is no {kind} {quoted(name)}", f"name one of {listing(known)}")
+def _matches(name: str, patterns: Sequence[str]) -> bool:
+    """A pattern never matches a column with no name, such as a second index."""
+    is_named = not cells.NO_NAME.fullmatch(name)
+    return any(name == each or (is_named and fnmatchcase(name, each)) for each in patterns)
 
 
-def check_one_family(names: Sequence[str], kind: str) -> None:
+def is_chosen(name: str, choices: Choices) -> bool:
+    return name not in choices.named and (not choices.columns or _matches(name, choices.columns))
+
+
+def check_one_family(names: list[str], kind: str) -> None:
     """An id, a response or a summary must never be averaged in as a tree."""
-    trees = cells.family(names)
-    if len(trees) == len(names) or (len(names) == 1 and names[0].isdigit()):
+    members = [names[i] for i in cells.family(names)]
+    if len(members) == len(names) or (len(names) == 1 and names[0].isdigit()):
         name, uses = Counter(names).most_common(1)[0]
         if uses > 1:
             raise Refusal(f"the {kind} {quoted(name)} appears {uses} times", "give each tree once")
-        return
+    elif not members:
+        fix = f"name the trees, as in --columns {quoted(names[0])}; {_ALL}"
+        raise Refusal(f"nothing says which of the {kind}s {listing(names)} are trees", fix)
+    else:
+        others = list(Counter(names) - Counter(members))
+        pattern = re.sub(r"\d+", "[0-9]*", re.sub(r"[\[*?]", r"[\g<0>]", members[0]))
+        is_exact = [name for name in names if fnmatchcase(name, pattern)] == members
+        call = f"give --columns '{pattern}'" if is_exact else "name each with --columns"
+        if all(others):
+            call += f", or leave the others out, as in --ignore {quoted(others[0])}"
+        cause = f"the {kind}s {listing(members)} are one family, and {listing(others)} not of it"
+        more = f"--truth names a response, and --group a data set; {_ALL}"
+        raise Refusal(cause, f"if only that family is the trees, {call}. {more}")
+
+
+def checked_names(
+    trees: list[str], known: list[str], are_named: bool, kind: str, choices: Choices
+) -> list[str]:
+    """The trees' own names, if the options name what is there and only trees are left."""
+    check_trees(len(trees), f"the table has {len(trees):,} {kind}s")
+    lacking = [name for name in choices.named if name not in known]
+    lacking += [each for each in choices.columns if not any(_matches(t, [each]) for t in trees)]
+    if lacking and not choices.are_counts:
+        members = {known[i] for i in cells.family(known)}
+        fix = f"name one of {listing(sorted(filter(None, known), key=members.__contains__))}"
+        raise Refusal(f"there is no {kind} {quoted(lacking[0])}", fix)
     if not trees:
-        call = (
-            f"--columns {quoted(names[0])} if it holds one forest's trees"
-            if len(names) == 1
-            else "--columns NAME for each tree, or a pattern: --columns '*' if all are trees"
-        )
-        raise Refusal(
-            f"nothing says which of the {kind}s {listing(names)} are trees", f"add {call}"
-        )
-    members = [names[i] for i in trees]
-    others = [names[i] for i in sorted({*range(len(names))} - {*trees})]
-    pattern = re.sub(r"\d+", "[0-9]*", re.sub(r"[\[*?]", r"[\g<0>]", members[0]))
-    calls = [f"name each with --ignore, as in --ignore {quoted(others[0])}"] if all(others) else []
-    if [name for name in names if fnmatchcase(name, pattern)] == members:
-        calls.insert(0, f"give --columns '{pattern}'")
-    raise Refusal(
-        f"the {kind}s {listing(members)} are one family of names, and {listing(others)} not of it",
-        f"if only that family is the trees, {' or '.join(calls) or 'name each with --columns'}. "
-        "--truth names a response, and --group a data set; if all are trees, give --columns '*'",
-    )
-
-
-def check_names(
-    trees: list[str], known: list[str], kind: str, has_names: bool, choices: Choices
-) -> None:
-    """That the options name what is there, and that only trees are left."""
-    if not choices.are_counts:
-        for name in choices.named:
-            if name not in known:
-                raise _no_such(kind, name, known)
-        for pattern in choices.columns:
-            if not any(map(Choices(columns=[pattern]).matches, trees)):
-                raise _no_such(f"{kind} for --columns", pattern, known)
-    if has_names and not any(map(choices.matches, trees)):
+        raise Refusal(f"no {kind} of predictions is left", "check --ignore and --index")
+    if are_named and not any(_matches(name, choices.columns) for name in trees):
         check_one_family(trees, kind)
+    return trees if are_named else []
 
 
-def _is_long(keys: list[list[str]]) -> bool:
-    """Whether one column stays the same while another runs through the same labels again."""
-    labels = [key for key in keys if cells.wholes(key) or all(map(cells.is_label, key))]
-    for outer, inner in permutations(labels, 2):
-        grouped = groupby(zip(outer, inner, strict=True), lambda pair: pair[0])
-        first, *others = runs = [[label for _, label in run] for _, run in grouped]
-        repeats = others[:1] == [first] and all(run == first[: len(run)] for run in others)
-        is_key = len(set(first)) == len(first) > 1 and len(runs) == len(set(outer))
-        if is_key and (repeats or len(first) > 50):
-            return True
-    return False
+def _check_not_long(table: Table, found: Layout, keys: list[int]) -> None:
+    """Two columns of keys that run through every pair of their values."""
+    columns = [c for c in map(found.column, keys) if cells.wholes(c) or all(map(cells.is_label, c))]
+    for a, b in combinations(columns, 2):
+        few, many = sorted((len(set(a)), len(set(b))))
+        is_grid = few * many == len(a) > many if table.is_whole else few * many < len(a) + many
+        if is_grid and len(set(zip(a, b, strict=True))) == len(a):
+            fix = f"in pandas, df.pivot(index=POINT, columns=TREE, values=PREDICTION); {_ALL}"
+            raise Refusal("this is a long table, with a row for each point and tree", fix)
 
 
-def _check_not_keys(table: Table, found: Layout, free: list[int], choices: Choices) -> None:
-    """Of a table whose trees --columns does not name."""
-
-    def column(place: int) -> list[str]:
-        return [row.cell(place) for row in found.data]
-
-    is_family = found.names and len(cells.family([found.names[i] for i in free])) == len(free)
-    keys = [*range(0 if is_family else found.labels), *free[:-1]]
-    are_votes = not found.names and all(VOTES.issuperset(row.cells) for row in found.data)
-    if len(free) <= 3 and not are_votes and _is_long(list(map(column, keys))):
-        raise Refusal(
-            "this is a long table, with a row for each point and tree",
-            "pivot it to a column for each tree: in pandas, df.pivot(index=POINT, columns=TREE, "
-            "values=PREDICTION). If its columns are trees after all, give --columns '*'",
-        )
-    is_named = found.names and any(found.names[i] for i in free)
-    if is_named or choices.classes or choices.are_counts:
-        return
-    wholes = {i: cells.wholes(column(i), table.notation) for i in (*free[:20], free[-1])}
-    first, second = (wholes[i] for i in (free[0], free[:2][-1]))
-    pairs = list(zip(first or (), second or (), strict=False))
-    stand_out = len(free) > 2 and not any(wholes[i] for i in free[2:20])
-    if stand_out and len(set(pairs)) == len(pairs) >= 5:
-        cause = "columns 1 and 2, of whole numbers, could be an index of two levels"
-        raise Refusal(cause, "add --ignore 1 --ignore 2; if all are trees, give --columns '*'")
-    for i in (free[0], free[-1]):
-        others = [numbers for j, numbers in wholes.items() if j != i]
-        if could_be_ids(wholes[i], others) and (i or table.has_index is None):
-            fix = f"leave it out with --ignore {i + 1}; if all are trees, give --columns '*'"
-            by_number = Refusal(f"column {i + 1}, of whole numbers, could be ids", fix)
-            raise by_number if i else could_be_data("column 1, of whole numbers,", "index")
+def _check_not_ids(table: Table, found: Layout, free: list[int]) -> None:
+    """Without names, ids show only by standing out, in the first two columns or the last."""
+    for i in (*free[:2], free[-1]):
+        others = [j for j in free[2:20] if j != i] or [j for j in free if j != i]
+        if cells.could_be_ids(found.column(i), [*map(found.column, others)], table.notation):
+            if i > 0:
+                fix = f"leave it out with --ignore {i + 1}; {_ALL}"
+                raise Refusal(f"column {i + 1}, of whole numbers, could be ids", fix)
+            if table.has_index is None:
+                raise layout.in_doubt("column 1, of whole numbers,", "index")
 
 
-def _is_transposed(table: Table, found: Layout, names: list[str], choices: Choices) -> bool:
+def _is_transposed(table: Table, found: Layout, names: list[str]) -> bool:
     """`names` are those of the columns that could be trees; none without a header."""
-    if choices.transpose is not None or (table.is_whole and len(found.data) == 1):
+    choices, example = table.choices, "".join(names[i] for i in cells.family(names)[:1])
+    if choices.transpose is not None or len(found.data) == 1 or _SAYS_TREE.search(example):
         return bool(choices.transpose)
-    labels = [row.cells[0] for row in found.data if found.labels and cells.is_label(row.cells[0])]
-    example = "".join(names[i] for i in cells.family(names)[:1])
-    if _SAYS_TREE.search(example):
-        return False
+    labels = list(filter(cells.is_label, found.column(0) if found.labels else ()))
     are_rows_named = 2 * len(cells.family(labels)) > len(found.data)
     are_columns_named = names and not _SAYS_NO_TREE.fullmatch(example)
     if are_rows_named and (choices.rows_are_points or _SAYS_TREE.search(labels[0])):
@@ -168,29 +117,29 @@ def _is_transposed(table: Table, found: Layout, names: list[str], choices: Choic
     else:
         return False
     rows, columns = ("row", "column") if table.is_oriented else ("inner key", "outer key")
-    comma_hint = "; for one column with decimal commas, --decimal comma" if found.width == 2 else ""
-    raise Refusal(
-        cause,
-        f"add --transpose if each {rows} is a tree (scikit-learn's natural export), or "
-        f"--no-transpose if each {columns} is{comma_hint}",
-    )
+    more = "; for one column with decimal commas, --decimal comma" if found.width == 2 else ""
+    fix = f"add --transpose if each {rows} is a tree (scikit-learn's natural export)"
+    raise Refusal(cause, f"{fix}, or --no-transpose if each {columns} is{more}")
 
 
-def select(table: Table, found: Layout, choices: Choices) -> Columns:
-    family, places = cells.family(found.names), range(found.labels, found.width)
-    names = found.names or [""] * found.width
-    if not family:  # unnamed columns go by their numbers
+def select(table: Table, found: Layout) -> Columns:
+    choices, family = table.choices, cells.family(found.names)
+    names, places = found.names or [""] * found.width, range(found.labels, found.width)
+    if cells.lack_names(names):  # unnamed columns go by their numbers
         names = [name or str(number) for number, name in enumerate(names, 1)]
-    free = [i for i in places if names[i] not in choices.named]
-    used = [i for i in free if choices.matches(names[i])] or free
-    if free and not choices.columns:
-        _check_not_keys(table, found, free, choices)
+    if not (free := [i for i in places if names[i] not in choices.named]):
+        raise Refusal("no column of predictions is left", "check --ignore and --index")
+    used = [i for i in free if _matches(names[i], choices.columns)] or free
+    is_named = bool(found.names) and any(found.names[i] for i in free)
+    are_votes = cells.are_votes(row.cells for row in found.data)
+    if len(free) <= 3 and not (choices.columns or are_votes):
+        index = range(0 if {*family} >= {*free} else found.labels)
+        _check_not_long(table, found, [*index, *free[:-1]])
+    if not (choices.columns or is_named or choices.classes or choices.are_counts):
+        _check_not_ids(table, found, free)
     says_more = (choices.transpose, choices.truth, choices.group) != (None, None, None)
     is_one_forest = len(used) == 1 and used[0] not in family and not says_more
     candidates = [names[i] for i in used] if found.names else []
-    if is_transposed := not is_one_forest and _is_transposed(table, found, candidates, choices):
+    if is_transposed := not is_one_forest and _is_transposed(table, found, candidates):
         used = sorted({*free, *(i for i in places if names[i].isdigit())})  # a number names a row
-    if not used:
-        raise Refusal("no column of predictions is left", "check --ignore and --index")
-    left_out = [names[i] for i in sorted({*places} - {*used})]
-    return Columns(names, used, left_out, is_transposed, is_one_forest)
+    return Columns(names, used, is_transposed, is_one_forest)

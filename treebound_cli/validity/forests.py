@@ -8,6 +8,8 @@ from treebound_cli import limits
 from treebound_cli.numerics.arrays import Doubles, array_of, codes_of
 from treebound_cli.refusal import Refusal, quoted
 
+Rows = tuple[Doubles, Doubles | None]  # predictions, and the true values of their rows
+
 
 def from_arrays(
     predictions: Any, truth: Any, classes: bool, oob: bool

@@ -3,13 +3,11 @@
 from itertools import compress
 from typing import NamedTuple
 
-from treebound_cli.commands.shared.files import FileOptions
 from treebound_cli.core import floors
 from treebound_cli.core.forest import Forest, gather, gather_bags
 from treebound_cli.inputs import cells, formats
 from treebound_cli.inputs.predictions import Predictions
-from treebound_cli.inputs.table import Hints
-from treebound_cli.inputs.trees import Choices
+from treebound_cli.inputs.table import Choices
 from treebound_cli.refusal import Refusal, listing
 
 _HOW_TO_GIVE = "give per-tree predictions as FILE or on standard input, a tree a column"
@@ -42,16 +40,14 @@ def _jackknives(
     path: str, predictions: Predictions, forest: Forest
 ) -> tuple[floors.Jackknives, str]:
     assert forest.products is not None
-    is_transposed = predictions.columns.has_a_tree_a_row
-    choices = predictions.choices._replace(transpose=is_transposed, truth=None, are_counts=True)
+    ours, is_transposed = predictions.choices, predictions.columns.has_a_tree_a_row
     # Without a header, a number names a column of the predictions only.
-    named = [
-        name for name in predictions.choices.named if predictions.tree_names or not name.isdigit()
-    ]
-    choices = choices._replace(ignore=named, columns=() if is_transposed else choices.columns)
+    named = [name for name in ours.named if predictions.tree_names or not name.isdigit()]
+    columns = () if is_transposed else ours.columns
+    choices = Choices(transpose=is_transposed, columns=columns, ignore=named, are_counts=True)
     try:
-        with formats.opened(path, Hints(), "give the in-bag counts", is_matrix=False) as table:
-            inbag = Predictions(table, choices)
+        with formats.opened(path, choices, "give the in-bag counts") as table:
+            inbag = Predictions(table)
             bags = gather_bags((counts for counts, _ in inbag), forest.trees)
     except Refusal as refusal:
         raise refusal.within("--inbag") from None
@@ -69,11 +65,11 @@ def _check_classes(classes: dict[str | float, int], forest: Forest) -> None:
         raise Refusal(cause, "leave out --classes, or export each tree's class")
 
 
-def read(file: FileOptions, choices: Choices, inbag: str | None) -> Data:
-    if inbag == "-" and file.file in (None, "-"):
+def read(path: str | None, choices: Choices, inbag: str | None) -> Data:
+    if inbag == "-" and path in (None, "-"):
         raise Refusal("only one table can come from standard input", "give the other as a file")
-    with formats.opened(file.file, file.hints, _HOW_TO_GIVE, False, choices.oob) as table:
-        predictions = Predictions(table, choices)
+    with formats.opened(path, choices, _HOW_TO_GIVE) as table:
+        predictions = Predictions(table)
         forest = gather(predictions, bool(choices.classes), choices.oob, inbag is not None)
     _check_classes(predictions.classes, forest)
     both, more = _jackknives(inbag, predictions, forest) if inbag is not None else (None, "")

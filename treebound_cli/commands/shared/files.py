@@ -1,6 +1,6 @@
 """The options of every command that reads a table, and the reading of a checked matrix."""
 
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from treebound_cli.commands.shared.options import Option, choice, flag
 from treebound_cli.refusal import Refusal, refuse_given
@@ -8,7 +8,7 @@ from treebound_cli.result import Assumption
 from treebound_cli.validity.check import Valid, check
 
 if TYPE_CHECKING:
-    from treebound_cli.inputs.table import Hints
+    from treebound_cli.inputs.table import Choices
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
@@ -55,11 +55,10 @@ class FileOptions(NamedTuple):
     )
     no_summary: Annotated[bool, of_files(_NO_SUMMARY)] = False
 
-    @property
-    def hints(self) -> "Hints":
-        from treebound_cli.inputs.table import Hints
+    def choices(self, **more: Any) -> "Choices":
+        from treebound_cli.inputs.table import Choices
 
-        return Hints(*self[1:])
+        return Choices(*self[1:])._replace(**more)
 
     def refuse_any(self, reason: str) -> None:
         if self.file is not None:
@@ -74,7 +73,7 @@ class FileOptions(NamedTuple):
 def read_matrix(options: FileOptions, how_to_give: str) -> Valid:
     from treebound_cli.inputs import formats, matrix
 
-    with formats.opened(options.file, options.hints, how_to_give, is_matrix=True) as table:
+    with formats.opened(options.file, options.choices(is_matrix=True), how_to_give) as table:
         return check(matrix.read(table))
 
 

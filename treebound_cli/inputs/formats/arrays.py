@@ -4,11 +4,13 @@ import io
 import json
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, starmap
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
 
+from treebound_cli import workers
 from treebound_cli.inputs.cells import stored
 from treebound_cli.inputs.formats.source import Source
 from treebound_cli.inputs.table import Block, Plan, Row, Table
@@ -19,69 +21,67 @@ from treebound_cli.validity.given import HALF_PRECISION, SINGLE_PRECISION, check
 _BATCH_CELLS = 1 << 18
 
 
+def _as_cells(values: Doubles) -> list[str]:
+    return list(map(stored, values.tolist()))
+
+
 class _Batch(NamedTuple):
     values: Doubles
     texts: dict[int, list[str]]  # the columns that are not numbers
 
-    def cells(self, row: int) -> list[str]:
-        found = list(map(stored, self.values[row].tolist()))
-        return [self.texts[i][row] if i in self.texts else cell for i, cell in enumerate(found)]
+    def part(self, start: int, stop: int | None = None) -> "_Batch":
+        with np.errstate(all="ignore"):
+            values = np.ascontiguousarray(self.values[start:stop], float)
+        return _Batch(values, {i: column[start:stop] for i, column in self.texts.items()})
 
-    def block(self, start: int, line: int, plan: Plan) -> Block | None:
+    def parts(self) -> Iterator["_Batch"]:
+        step = max(1, _BATCH_CELLS // self.values.shape[1])
+        return (self.part(start, start + step) for start in range(0, len(self.values), step))
+
+    def row(self, row: int, line: int) -> Row:
+        found = enumerate(_as_cells(self.values[row]))
+        return Row(line, [self.texts[i][row] if i in self.texts else cell for i, cell in found])
+
+    def block(self, lines: range, plan: Plan) -> Block | None:
         if plan.width != self.values.shape[1] or not self.texts.keys().isdisjoint(plan.numeric):
             return None
-        values = self.values[start:]
-        if len(plan.numeric) < plan.width:
-            values = values[:, plan.numeric]
-        if np.isinf(values).any() or (np.isnan(values).any() and not plan.has_gaps):
+        values = self.values if len(plan.numeric) == plan.width else self.values[:, plan.numeric]
+        if not lines or np.isinf(values).any() or (np.isnan(values).any() and not plan.has_gaps):
             return None
-        texts = [
-            self.texts[i][start:]
-            if i in self.texts
-            else list(map(stored, self.values[start:, i].tolist()))
-            for i in plan.texts
-        ]
-        lines = range(line, line + len(values))
+        texts = [self.texts.get(i) or _as_cells(self.values[:, i]) for i in plan.texts]
         if not plan.has_classes:
             return Block(lines, values, texts)
         classes, places = np.unique(values, return_inverse=True)
-        labels = list(map(stored, classes.tolist()))
-        return Block(lines, places.reshape(values.shape).astype(float), texts, labels)
+        return Block(lines, places.reshape(values.shape), texts, _as_cells(classes))
 
 
 def _table(name: str, batches: Iterator[_Batch], header: list[str] | None, **details: Any) -> Table:
-    batch, taken, line = _Batch(np.empty((0, 0)), {}), 0, 0 if header is None else 1
-
-    def has_more() -> bool:
-        nonlocal batch, taken
-        while taken == len(batch.values) and (following := next(batches, None)):
-            batch, taken = following, 0
-        return taken < len(batch.values)
-
-    def rest(plan: Plan | None) -> Iterator[Any]:
-        nonlocal taken, line
-        while has_more():
-            block = batch.block(taken, line + 1, plan) if plan else None
-            for _ in range(1 if block or not plan else len(batch.values) - taken):
-                size = len(block.lines) if block else 1
-                taken, line = taken + size, line + size
-                yield block or Row(line, batch.cells(taken - 1))
+    line, taken, opened = int(header is not None), 0, list[_Batch]()
 
     def rows() -> Iterator[Row]:
-        if header is not None:
-            yield Row(1, header)
-        yield from rest(None)
+        nonlocal line, taken
+        yield from [] if header is None else [Row(1, header)]
+        for batch in batches:
+            opened[:] = [batch]
+            for taken in range(1, len(batch.values) + 1):
+                yield batch.row(taken - 1, line := line + 1)
 
-    return Table(name, rows(), "row", header is not None, bulk=rest, **details)
+    def bulk(plan: Plan) -> Iterator[Block | Row]:
+        last = line
+        for batch in chain((batch.part(taken) for batch in opened), batches):
+            lines = range(last + 1, (last := last + len(batch.values)) + 1)
+            block = batch.block(lines, plan)
+            yield from [block] if block else starmap(batch.row, enumerate(lines))
+
+    return Table(name, rows(), "row", header is not None, bulk=bulk, **details)
 
 
 def read_npy(stream: IO[bytes]) -> Table:
     fix = "save a two-dimensional array of numbers with numpy.save"
     try:
         is_old = npy.read_magic(stream) == (1, 0)
-        shape, by_column, dtype = (
-            npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
-        )(stream)
+        read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
+        shape, by_column, dtype = read_header(stream)
     except Exception as error:  # the header is Python source, and fails in as many ways
         raise Refusal(f"the .npy file is damaged ({quoted(str(error))})", fix) from None
     if dtype.kind not in "fiubU" or len(shape) > 2 or min((*shape, dtype.itemsize)) < 1:
@@ -100,13 +100,8 @@ def read_npy(stream: IO[bytes]) -> Table:
             if len(data) < size:
                 raise Refusal(f"the .npy file is truncated: it should hold {shape} values", fix)
             array = np.frombuffer(data, dtype).reshape(-1, columns, order="F" if by_column else "C")
-            for part in np.array_split(array, -(-array.size // _BATCH_CELLS)):
-                if dtype.kind == "U":
-                    yield _Batch(np.zeros(part.shape), dict(enumerate(part.T.tolist())))
-                    continue
-                with np.errstate(all="ignore"):
-                    doubles = np.ascontiguousarray(part, float)
-                yield _Batch(doubles, {})
+            texts = dict(enumerate(array.T.tolist())) if dtype.kind == "U" else {}
+            yield from _Batch(np.zeros(array.shape) if texts else array, texts).parts()
         if stream.read(1):
             raise Refusal("more data follow the array's end, such as a second array", fix)
 
@@ -140,22 +135,18 @@ def _arrow_parts(content: str | bytes, kind: str) -> Iterator[Any]:
                 values[place] = np.array(column.to_pylist(), float)
             else:
                 values[place] = column.cast(DataType.float64()).to_numpy()
-        step = max(1, _BATCH_CELLS // len(order))
-        for rows in (slice(start, start + step) for start in range(0, batch.num_rows, step)):
-            part = np.ascontiguousarray(values[:, rows].T)
-            yield _Batch(part, {place: column[rows] for place, column in texts.items()})
+        yield from _Batch(values.T, texts).parts()
 
 
-def read_arrow(file: Source, kind: str) -> Table:
+def read_arrow(file: Source) -> Table:
     """In a worker, since a damaged file can make the library abort its process."""
-    from treebound_cli import workers
 
     def parts(content: str | bytes) -> Iterator[Any]:
         try:
-            yield from workers.in_turn([partial(_arrow_parts, content, kind)])
+            yield from workers.in_turn([partial(_arrow_parts, content, file.kind)])
         except workers.Died:
-            cause = f"the {kind} file is damaged or cut short, or too large for the memory"
+            cause = f"the {file.kind} file is damaged or cut short, or too large for the memory"
             raise Refusal(cause, "save it again, or as CSV") from None
 
     found = parts(file.path or file.seekable_copy().read())
-    return _table(kind, found, **next(found))
+    return _table(file.kind, found, **next(found))

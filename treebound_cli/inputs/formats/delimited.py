@@ -1,95 +1,98 @@
-"""Delimited text, and which delimiter it uses."""
+"""Delimited text as rows and, where it is plain, as blocks."""
 
-import csv
 import io
+import os
 import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
 
+from treebound_cli import limits
+from treebound_cli.cores import usable_cores
 from treebound_cli.inputs import cells
-from treebound_cli.inputs.formats.lines import Lines
+from treebound_cli.inputs.formats import marks
 from treebound_cli.inputs.formats.source import Source
-from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Hints, Table, split
-from treebound_cli.refusal import quoted
+from treebound_cli.inputs.table import ONE_COLUMN, Block, Choices, Plan, Row, Table
+from treebound_cli.refusal import Refusal, quoted
 
-NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
-_DIGIT = re.compile("[0-9]")
-_R_LABEL = re.compile(r"\[,\d+\]|\[\d+,\]")
+BOM = "\ufeff"
+_CHUNK = 1 << 18  # small enough to stay in the processor's cache
+_WORTH_WORKERS = 1 << 24
+_QUOTED_LINES = 20
 _DECLARED = re.compile(r'(?i)"?sep=([^\w\n"])"?[,;]*\n')  # Excel's first line
+_END_COMMENT = re.compile(r'(?<=\d)\s+(#\s[^"]*)$')
+_OMITTED = re.compile(r"max\.print|^# \D*[\d,]+ more (?:row|variable)")  # R's prints say so
 
 
-def _fit(lines: list[str], delimiter: str) -> tuple[float, int]:
-    """How many lines' worth of digits this delimiter leaves in numbers, and the lines it splits."""
-    score, parted = 0.0, 0
-    for line in lines:
-        try:
-            found = [cell for cell in split(line, delimiter) if cell]
-        except csv.Error:
-            continue
-        if len(found) > 1:
-            parted += 1
-            in_numbers = sum(
-                len(_DIGIT.findall(cell)) * (0.9 if " " in cell else 1)
-                for cell in found
-                if cells.is_number(cell)
-            )
-            score += in_numbers / max(1, len(_DIGIT.findall(line)))
-    return round(score, 6), parted if not score else 0
+class Lines:
+    def __init__(self, file: Source, sample: str, stream: io.TextIOWrapper, choices: Choices):
+        if declared := _DECLARED.match(sample):
+            stream.readline()
+        mark = choices.delimiter or (declared[1] if declared else marks.delimiter(sample, choices))
+        self.file, self.stream, self.delimiter = file, stream, mark
+        self.count, self.held = int(bool(declared)), ""  # the lines read, and one that was put back
+        name = f"text separated by {marks.NAMES.get(mark, quoted(mark))}"
+        name = "one column of text" if mark == ONE_COLUMN else name
+        self.table = Table(name, iter(()), delimiter=mark)
+        self.table.replace_rows(self._rows(iter(self._line, "")), self._bulk)
 
+    def _line(self) -> str:
+        line, self.held = self.held or self.stream.readline(limits.LINE_LENGTH), ""
+        if len(line) == limits.LINE_LENGTH:
+            cause = f"a line is longer than the limit of {limits.LINE_LENGTH:,} characters"
+            raise Refusal(cause, f"give a row a line, with at most {limits.TREES:,} trees")
+        return line
 
-def _only_labels_hold_spaces(lines: list[str], delimiter: str) -> bool:
-    """As in a paste from a spreadsheet, where the 1 of "Tree 1" is no cell of its own."""
-    unquoted = (re.sub('("[^"]*")+', "0", line).strip() for line in lines)
-    parted = [line.split(delimiter) for line in unquoted if delimiter in line]
-    runs = (cell.split() for found in parted for cell in found if not cells.is_number(cell))
-    has_run = any(len(words) > 1 and all(map(cells.is_number, words[-2:])) for words in runs)
-    return 2 * len(parted) > len(lines) and not has_run
+    def _rows(self, lines: Iterator[str]) -> Iterator[Row]:
+        open_quote = re.compile(rf'(?:^|{re.escape(self.delimiter)}) *"(?:[^"]|"")*$')
+        for line in lines:
+            number = self.count = self.count + 1
+            line, self.table.is_unended = line.removeprefix(BOM), not line.endswith("\n")
+            if line.count('"') % 2 and open_quote.search(line) and not line.startswith("#"):
+                following = iter(lambda: next(lines, "") or self._line(), "")
+                for more in islice(following, _QUOTED_LINES):
+                    line, self.count = line + more, self.count + 1  # a label with line breaks
+                    if line.count('"') % 2 == 0:
+                        break
+            if _OMITTED.search((text := line.strip())[:60]):
+                raise cells.truncated(f"line {number}")
+            if text == '""' and self.delimiter == ONE_COLUMN:  # pandas' missing value
+                line = "NA"
+            if "#" in text and (comment := _END_COMMENT.search(text)):
+                yield Row(number, comment[1], ONE_COLUMN)
+                line = text[: comment.start()]
+            has_cells = text or self.delimiter in line[:-1].strip(" ")
+            if has_cells and not cells.DECORATION.fullmatch(text):
+                yield Row(number, line, self.delimiter)
 
+    def _on_every_core(self, path: str, parse: Any, plan: Plan) -> Iterator[Block]:
+        """As far as the rows are plain. The stream then goes on from there."""
+        from treebound_cli.inputs.formats import parallel
 
-def _commas_fit_every_line(lines: list[str]) -> bool:
-    """And are no decimal marks: none is between digits, or the first line is three bare names."""
-    unquoted = [re.sub('("[^"]*")+', "x", line) for line in lines]
-    is_header = re.fullmatch(r"\S*,[^\d\s]+,\S*", unquoted[0])
-    is_even = len({line.count(",") for line in unquoted}) == 1 and "," in unquoted[0]
-    return is_even and bool(is_header or not re.search(r"\d,\d", "\n".join(unquoted)))
+        encoding, cores, end = self.stream.encoding, usable_cores(), None
+        for end, part in parallel.parsed(path, encoding, parse, self.count, 2 * _CHUNK, cores):
+            self.count, self.file.position = self.count + part.rows, end
+            yield part.block(self.count, plan)
+        if end:
+            self.stream = io.TextIOWrapper(self.file.from_offset(end), encoding, "replace")
 
+    def _bulk(self, plan: Plan) -> Iterator[Block | Row]:
+        from treebound_cli.inputs.formats import plain
 
-def _find_delimiter(sample: str, decimal: str | None) -> str:
-    lines = [_R_LABEL.sub("V", line).lstrip(" ") for line in sample.split("\n")[:40]]
-    lines = [line[:300] for line in lines if line and not line.startswith("#")]
-    lines = [line[: line.rindex('"')] if line.count('"') % 2 else line for line in lines]
-    text = "\n".join(lines)
-    candidates = [delimiter for delimiter in NAMES if delimiter in text]
-    if decimal == "," and "," in candidates and '"' not in text:
-        candidates.remove(",")
-    if SPACES in candidates and (
-        any(_only_labels_hold_spaces(lines, mark) for mark in "\t;|")
-        or ("," in candidates and _commas_fit_every_line(lines))
-    ):
-        candidates.remove(SPACES)
-    if len(candidates) == 1 and candidates != [SPACES] and '"' not in text:
-        return candidates[0]
-    fits = {delimiter: _fit(lines, delimiter) for delimiter in candidates}
-    best = max(fits, key=fits.__getitem__, default=ONE_COLUMN)
-    # A title may split when the numbers below it do not.
-    first = lines[0].strip() if lines else ""
-    is_title = best != "," and (
-        cells.is_number(first) or any(map(cells.is_label, first.split(best)))
-    )
-    alone = sum(cells.is_number(x) for x in lines[1:] if " " not in x) if is_title else 0
-    return best if fits and fits[best] > (alone, 0) else ONE_COLUMN
-
-
-def read(file: Source, sample: str, stream: io.TextIOWrapper, hints: Hints) -> Table:
-    declared = _DECLARED.match(sample)
-    delimiter = hints.delimiter or (
-        declared[1] if declared else _find_delimiter(sample, hints.decimal)
-    )
-    lines = Lines(file, sample, stream, delimiter)
-    if declared:
-        stream.readline()
-        lines.count = 1
-    name = f"text separated by {NAMES.get(delimiter, quoted(delimiter))}"
-    table = Table(
-        "one column of text" if delimiter == ONE_COLUMN else name, lines.rows(), delimiter=delimiter
-    )
-    table.bulk = lambda plan: lines.bulk(plan, table.notation.decimal)
-    return table
+        parse = partial(plain.parse, self.delimiter, self.table.notation.decimal, plan)
+        is_plain = self.stream.newlines in ("\n", "\r\n") and "16" not in self.stream.encoding
+        if (path := self.file.path) and os.path.getsize(path) > _WORTH_WORKERS and is_plain:
+            yield from self._on_every_core(path, parse, plan) if usable_cores() > 1 else ()
+        while True:
+            text = self._line() + self.stream.read(_CHUNK) + self._line()
+            end = text.rfind("\n", 0, -1) + 1  # the file's last line must be a Row: it may be cut
+            text, self.held = text[:end], text[end:]
+            if not text:
+                break
+            if parsed := parse(text):
+                self.count += parsed.rows
+                yield parsed.block(self.count, plan)
+            else:
+                yield from self._rows(iter(io.StringIO(text)))
+        yield from self._rows(iter(self._line, ""))

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from treebound_cli.inputs.cells import Stored, stored
@@ -36,35 +37,32 @@ def _json_documents(text: str) -> Iterator[Any]:
         yield document
 
 
-def _all(kind: type, values: Any) -> bool:
-    return isinstance(values, list) and bool(values) and all(isinstance(v, kind) for v in values)
+def _all(kind: type, values: Iterable[Any]) -> bool:
+    return all(isinstance(value, kind) for value in values)
 
 
-def _json_table(data: Any) -> tuple[list[Any] | None, list[Any] | None, list[list[Any]]]:
+def _sides(data: Any) -> tuple[list[Any] | None, list[Any] | None, Iterable[Iterable[Any]]]:
     """Column labels, row labels and rows."""
-    if isinstance(data, dict):
-        values = list(data.values())
-        if isinstance(data.get("columns"), list) and _all(list, data.get("data")):
+    match data:
+        case [dict(), *_] if _all(dict, data):
+            names = list(dict.fromkeys(chain.from_iterable(data)))
+            return names, None, [map(record.get, names) for record in data]
+        case {"columns": [*names], "data": [*rows]} if _all(list, rows):
             index = data.get("index")
-            if index is None or (isinstance(index, list) and len(index) == len(data["data"])):
-                return data["columns"], index, data["data"]
-        elif "schema" in data and _all(dict, data.get("data")):
-            names, _, rows = _json_table(data["data"])
-            if names and names[0] == "index":  # pandas' name for an index that has none
-                return names[1:], [row[0] for row in rows], [row[1:] for row in rows]
-            return names, None, rows
-        elif _all(dict, values):
-            index = list(dict.fromkeys(key for column in values for key in column))
-            return list(data), index, [[column.get(key) for column in values] for key in index]
-        elif _all(str, values):  # a Series
-            return None, list(data), [[value] for value in values]
-        elif len(values) == 1 and _all(list, values[0]):
-            return None, None, values[0]
-        elif _all(list, values) and len({len(column) for column in values}) == 1:
-            return list(data), None, [list(row) for row in zip(*values, strict=True)]
-    elif _all(dict, data):
-        names = list(dict.fromkeys(key for record in data for key in record))
-        return names, None, [[record.get(name) for name in names] for record in data]
+            if index is None or (isinstance(index, list) and len(index) == len(rows)):
+                return names, index, rows
+        case {"schema": _, "data": [dict(), *_] as records} if _all(dict, records):
+            header, _, cells = _sides(records)  # pandas calls an index that has no name "index"
+            return ["" if name == "index" else name for name in header or ()], None, cells
+        case dict() if data and _all(dict, data.values()):
+            index, _, columns = _sides(list(data.values()))
+            return list(data), index, zip(*columns, strict=True)
+        case dict() if data and _all(str, data.values()):  # a Series
+            return None, list(data), [[value] for value in data.values()]
+        case dict() if _all(list, data.values()) and len(set(map(len, data.values()))) == 1:
+            if len(data) == 1 and _all(list, *data.values()):
+                return None, None, next(iter(data.values()))
+            return list(data), None, zip(*data.values(), strict=True)
     raise Refusal("the JSON does not hold a table", _JSON_FIX)
 
 
@@ -74,14 +72,12 @@ def _cell(value: Any) -> str:
 
 def read(text: str) -> Table:
     documents = list(_json_documents(text))
-    data = documents[0] if len(documents) == 1 else documents
-    names, index, rows = _json_table(data)
+    names, index, rows = _sides(data := documents[0] if len(documents) == 1 else documents)
     if index is not None:
         rows = [[label, *row] for label, row in zip(index, rows, strict=True)]
-    if names is not None:
-        rows.insert(0, names if index is None else ["", *names])
-    listed = (Row(number, list(map(_cell, row))) for number, row in enumerate(rows, 1))
+    header = [] if names is None else [names if index is None else ["", *names]]
+    listed = (Row(line, [*map(_cell, row)]) for line, row in enumerate([*header, *rows], 1))
     # pandas' orientations "columns" and "index" are alike, and each is the other's transpose.
-    is_oriented = not (isinstance(data, dict) and _all(dict, list(data.values())))
+    is_oriented = not (isinstance(data, dict) and _all(dict, data.values()))
     has_header, has_index = (None if side is None else True for side in (names, index))
     return Table("JSON", listed, "row", has_header, has_index, is_oriented=is_oriented)

@@ -1,6 +1,7 @@
 """Parses a large file on every core: each worker takes every n-th range of its bytes."""
 
 import io
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from pickle import PickleBuffer
@@ -32,13 +33,14 @@ def _share(path: str, encoding: str, parse: Parse, starts: range, size: int) -> 
             yield stop, parsed._replace(values=PickleBuffer(parsed.values))  # sent with no copy
 
 
-def parsed(path: str, encoding: str, parse: Parse, starts: range, cores: int) -> Ends:
-    """In order, until a range is not plain."""
-    shares = (starts[number::cores] for number in range(cores))
+def parsed(path: str, encoding: str, parse: Parse, lines_read: int, size: int, cores: int) -> Ends:
+    """In order, until a range is not plain, and never the file's end."""
+    with open(path, "rb") as file:
+        size = max(size, *(4 * len(file.readline()) for _ in range(lines_read)))
+        starts = range(file.tell(), os.path.getsize(path) - 3 * size, size)
+    jobs = [partial(_share, path, encoding, parse, starts[i::cores], size) for i in range(cores)]
     try:
-        yield from workers.in_turn(
-            [partial(_share, path, encoding, parse, s, starts.step) for s in shares]
-        )
+        yield from workers.in_turn(jobs)
     except workers.Died:
         cause = "a worker process died, or could not start, so the file was not read"
         raise Refusal(cause, "check the free memory, or pipe the file in to use one core") from None

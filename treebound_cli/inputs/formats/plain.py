@@ -9,8 +9,7 @@ import re
 import struct
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, count, takewhile
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Block, Plan
@@ -56,7 +55,7 @@ class Parsed(NamedTuple):
     classes: list[str]
     values: Any  # a buffer of doubles: each row's, and a mark
 
-    def block(self, first_line: int, plan: Plan) -> Block:
+    def block(self, last_line: int, plan: Plan) -> Block:
         import numpy as np
 
         values = np.frombuffer(self.values).reshape(self.rows, -1)[:, :-1]
@@ -64,15 +63,8 @@ class Parsed(NamedTuple):
             values = values[:, np.subtract(plan.numeric, plan.numeric[0])]
         if plan.has_gaps and not plan.has_classes:
             values = np.where(values == float(_GAP), np.nan, values)
-        return Block(range(first_line, first_line + self.rows), values, self.texts, self.classes)
-
-
-class _Cells(NamedTuple):
-    rows: int
-    values: memoryview
-    mark: float
-    header: Sequence[float]  # its first cells, as a row that repeated it would be read
-    classes: list[str]
+        lines = range(last_line - self.rows + 1, last_line + 1)
+        return Block(lines, values, self.texts, self.classes)
 
 
 def _unquoted(cell: str) -> str:
@@ -80,7 +72,7 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].strip() if cell[:1] == '"' == cell[-1:] and cell != '"' else cell
 
 
-def _numbers(text: str, delimiter: str, decimal: str, plan: Plan) -> _Cells | None:
+def _numbers(text: str, delimiter: str, decimal: str, plan: Plan) -> Parsed | None:
     if (pointed := with_points(text, delimiter, decimal)) is None:
         return None
     lines = io.BytesIO(pointed.encode("ascii", "replace")).readlines()  # 10x as fast as replace
@@ -91,18 +83,14 @@ def _numbers(text: str, delimiter: str, decimal: str, plan: Plan) -> _Cells | No
             numbers = numbers.replace(before + after, before + _GAP + after)
     for mark in (b"NA", b"NaN", b"nan") if plan.has_gaps else ():
         numbers = numbers.replace(mark, b" %b " % _GAP)
-    values = doubles(numbers)
-    header = list(map(float, takewhile(str.isdecimal, plan.header[:_LOOK])))
-    return _Cells(rows, values[:-8], float(_ROW_END), header, []) if values else None
+    return Parsed(rows, [], [], values[:-8]) if (values := doubles(numbers)) else None
 
 
-def _classes(text: str, delimiter: str, plan: Plan) -> _Cells:
+def _classes(text: str, delimiter: str, *_: object) -> Parsed:
     places: dict[str, float] = defaultdict(count(1.0).__next__, {"\0": 0.0})
     tokens = text.replace("\n", f"{delimiter}\0{delimiter}").split(delimiter)[:-1]
     values = memoryview(struct.pack(f"{len(tokens)}d", *map(places.__getitem__, tokens)))
-    classes = list(map(_unquoted, places))
-    header = list(map(classes.index, takewhile(classes.__contains__, plan.header[:_LOOK])))
-    return _Cells(text.count("\n"), values, 0, header, classes)
+    return Parsed(text.count("\n"), [], list(map(_unquoted, places)), values)
 
 
 def _cut_off(text: str, delimiter: str, lead: int, trail: int) -> tuple[str, list[list[str]]]:
@@ -118,7 +106,7 @@ def _cut_off(text: str, delimiter: str, lead: int, trail: int) -> tuple[str, lis
     return "\n".join([*lines, ""]), outer
 
 
-def parse(text: str, delimiter: str, decimal: str, plan: Plan) -> Parsed | None:
+def parse(delimiter: str, decimal: str, plan: Plan, text: str) -> Parsed | None:
     """Whole lines. A mark after each row proves that all have the same number of cells."""
     lead, trail = plan.numeric[0], plan.width - plan.numeric[-1] - 1
     inner = plan.width - lead - trail
@@ -127,21 +115,16 @@ def parse(text: str, delimiter: str, decimal: str, plan: Plan) -> Parsed | None:
     if not plan.has_gaps and delimiter != ONE_COLUMN and text.endswith(f"{delimiter}\n"):
         text = text.replace(f"{delimiter}\n", "\n")
     text, outer = _cut_off(text, delimiter, lead, trail) if lead or trail else (text, [])
-    found: _Cells | None
-    if plan.has_classes:
-        found = _classes(text, delimiter, plan)
-    else:
-        found = _numbers(text, delimiter, decimal, plan)
+    found = (_classes if plan.has_classes else _numbers)(text, delimiter, decimal, plan)
     if not (found and found.rows) or len(found.values) != 8 * found.rows * (inner + 1):
         return None
-    flat, words = found.values.cast("d"), [*found.classes, *chain.from_iterable(outer)]
-    is_marked = flat[inner :: inner + 1].tolist() == [found.mark] * found.rows
+    marks = set(found.values.cast("d")[inner :: inner + 1])
+    is_marked = marks == {0 if plan.has_classes else float(_ROW_END)}
+    words = [*found.classes, *chain.from_iterable(outer)]
     if not is_marked or re.search('["\t]', "".join(words)) or (delimiter == SPACES and "" in words):
         return None
-    places = [column - lead for column in plan.numeric[: len(found.header)]]
-    if len(places) == len(plan.header[:_LOOK]) > 0:
-        for start in range(0, len(flat), inner + 1):
-            if flat[start] == found.header[0] and [flat[start + i] for i in places] == found.header:
-                return None
-    texts = [outer[i if i < lead else i - inner] for i in plan.texts]
-    return Parsed(found.rows, texts, found.classes, found.values)
+    if names := plan.names[lead : lead + min(inner, _LOOK)]:  # a row may repeat them
+        numbers = None if plan.has_classes else doubles(f"[{','.join(names)}]".encode())
+        if {*names} <= {*found.classes} or (numbers and bytes(numbers) in bytes(found.values)):
+            return None
+    return found._replace(texts=[outer[i if i < lead else i - inner] for i in plan.texts])

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from treebound_cli.inputs import cells
-from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Row, Table, split
+from treebound_cli.inputs import asides, cells
+from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Row, Table
 from treebound_cli.refusal import Refusal, quoted
 
 _NESTED = re.compile(r"(?m)^(?:[\w. ]{0,40}[=:]\s*)?(?:[\w.]+\()?\[\s*\[(?![^\W\dn])")
@@ -34,10 +34,8 @@ def _bracket_row(line: int, text: str) -> Row:
 
 
 def _stray(line: int, text: str) -> Refusal:
-    return Refusal(
-        f"line {line}: {quoted(text.strip())} does not belong in a bracketed table",
-        "give one table of two dimensions, such as [[4,1],[1,4]]",
-    )
+    cause = f"line {line}: {quoted(text.strip())} does not belong in a bracketed table"
+    return Refusal(cause, "give one table of two dimensions, such as [[4,1],[1,4]]")
 
 
 def _nested_rows(text: str, start: int) -> Iterator[Row]:
@@ -72,9 +70,11 @@ def _flat_rows(text: str, is_matrix: bool) -> Iterator[Row]:
         raise cells.truncated("line 1")
     if not _AFTER_BRACKETS.fullmatch(after):
         raise _stray(body.count("\n") + 1, after)
-    if is_matrix or ";" in body:
-        return semicolon_rows(body)
-    return (Row(number, [cell]) for number, cell in enumerate(_bracket_row(1, body).cells, 1))
+    return semicolon_rows(body) if is_matrix or ";" in body else _column(_bracket_row(1, body))
+
+
+def _column(row: Row) -> Iterator[Row]:
+    return (Row(number, [cell]) for number, cell in enumerate(row.cells, 1))
 
 
 def _markdown_rows(text: str) -> Iterator[Row]:
@@ -83,9 +83,7 @@ def _markdown_rows(text: str) -> Iterator[Row]:
         if line and not _RULE.fullmatch(line) and not cells.DECORATION.fullmatch(line):
             found = re.split(r"(?<!\\)\|", re.sub(r"^\||(?<!\\)\|$", "", line))
             plain = [cell.strip().replace("\\|", "|") for cell in found]
-            yield Row(
-                number, [cell[2:-2] if cell[:2] == "**" == cell[-2:] else cell for cell in plain]
-            )
+            yield Row(number, [c[2:-2] if c[:2] == "**" == c[-2:] else c for c in plain])
 
 
 def _latex_cell(cell: str) -> str:
@@ -102,54 +100,45 @@ def _latex_rows(text: str, start: int) -> Iterator[Row]:
     if not is_closed:
         raise cells.truncated(f"line {line}")
     if trail := _LATEX_TRAIL.match(after):
-        raise _factor(trail[1])
+        raise asides.scaled(trail[1])
     if _LATEX.search(after):
         raise Refusal("the text holds more than one LaTeX matrix", "give one at a time")
     for part in body.split("\\\\"):
         first = line + part[: len(part) - len(part.lstrip())].count("\n")
         yield Row(first, [_latex_cell(cell) for cell in _LATEX_NOISE.sub("", part).split("&")])
         line += part.count("\n")
-    yield from _asides(after.partition("}")[2], line)
+    yield from _around(after.partition("}")[2], line)
 
 
-def _asides(text: str, first_line: int = 1) -> Iterator[Row]:
+def _around(text: str, first_line: int = 1) -> Iterator[Row]:
     """The lines around a bracketed table, which the layout reports or refuses as comments."""
     numbered = enumerate(text.split("\n"), first_line)
     wordy = ((number, line) for number, line in numbered if re.search(r"(?<![\\\w`])\w", line))
     return (Row(number, f"# {line}", ONE_COLUMN) for number, line in wordy)
 
 
-def _factor(text: str) -> Refusal:
-    return Refusal(
-        f"{quoted(text.strip())} beside the table would change its entries",
-        "multiply the factor in, or leave it out and scale the variance yourself",
-    )
-
-
 def read(sample: str, whole: Callable[[], str], is_matrix: bool) -> Table | None:
     """The printed form that the text begins like; None for delimited text."""
     opening = sample[:2_000]
-    rows: Iterator[Row]
     if is_matrix and _ENDED_ROWS.fullmatch(opening):
         return Table("rows ended by semicolons", semicolon_rows(whole()), "row")
     if _R_VECTOR.match(opening) and not is_matrix:
-        found_cells = split(_R_VECTOR.sub("", whole()), SPACES)
-        rows = (Row(number, [cell]) for number, cell in enumerate(found_cells, 1))
+        rows = _column(Row(1, _R_VECTOR.sub("", whole()), SPACES))
         return Table("R's print of a vector", rows, "row", False, False, is_notation_fixed=True)
     if (found := _NESTED.search(opening)) and opening.count("\n", 0, found.start()) < 5:
-        rows = chain(_asides(opening[: found.start()]), _nested_rows(whole(), found.start()))
+        rows = chain(_around(opening[: found.start()]), _nested_rows(whole(), found.start()))
         return Table("nested brackets", rows, is_notation_fixed=True)
     if _FLAT.fullmatch(sample):
         rows = _flat_rows(whole(), is_matrix)
         return Table("a bracketed list", rows, "row", False, False, is_notation_fixed=True)
     if (found := _LATEX.search(opening)) and ("&" in sample or "\\end{" in sample):
         if found[1] != "tabular" and (lead := _LATEX_LEAD.search(opening, 0, found.start())):
-            raise _factor(lead[0])
-        rows = chain(_asides(opening[: found.start()]), _latex_rows(whole(), found.end()))
+            raise asides.scaled(lead[0])
+        rows = chain(_around(opening[: found.start()]), _latex_rows(whole(), found.end()))
         return Table("LaTeX", rows)
     if "|" in opening and any(_RULE.fullmatch(line) for line in sample.split("\n", 12)[:12]):
         return Table("Markdown", _markdown_rows(whole()))
     if is_matrix and len(sample) < 60_000 and (found := _ONE_LINE.fullmatch(sample)):
-        rows = chain(_asides(found[1]), semicolon_rows(whole()[found.end(1) :]))
+        rows = chain(_around(found[1]), semicolon_rows(whole()[found.end(1) :]))
         return Table("one line", rows, "row")
     return None

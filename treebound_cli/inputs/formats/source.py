@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from importlib import import_module
 from math import inf
 from typing import IO, Any, cast
@@ -15,12 +15,9 @@ from treebound_cli.refusal import Refusal, listing
 _HEAD = 1 << 16
 _NOT_ASCII = bytes(range(128, 256))
 _KINDS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma", b"PK\x03\x04": "zip"}
-_KINDS |= {
-    b"\x93NUMPY": "npy",
-    b"PAR1": "Parquet",
-    b"ARROW1": "Feather",
-    b"\xd0\xcf\x11\xe0": "workbook",
-}
+_KINDS |= {b"\x93NUMPY": "npy", b"PAR1": "Parquet", b"ARROW1": "Feather"}
+_KINDS |= {b"\xd0\xcf\x11\xe0": "workbook", b"": "text"}
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -29,10 +26,15 @@ def too_large_unpacked() -> Refusal:
     return Refusal(cause, "unpack it first, or save it as CSV, which is streamed")
 
 
-def _damaged(error: Exception) -> Refusal:
-    return Refusal(
-        f"the compressed file or workbook is damaged or cut short ({error})", "copy it again"
-    )
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        yield
+    except Refusal:
+        raise
+    except Exception as error:  # each decompressor has errors of its own
+        cause = f"the compressed file or workbook is damaged or cut short ({error})"
+        raise Refusal(cause, "copy it again") from None
 
 
 class Source(io.RawIOBase):
@@ -40,9 +42,10 @@ class Source(io.RawIOBase):
         self._stream, self._is_packed, self._limit = cast(io.BufferedReader, stream), is_packed, inf
         self._copy: IO[bytes] | None = None
         self.path = path  # of a regular file, whose bytes these are
-        self.position, self.head, self.is_workbook = 0, b"", False
+        self.position, self.head = 0, b""
         self.head = io.BufferedReader(self, 1).read(_HEAD)
         self.position, self.is_long = 0, len(self.head) == _HEAD
+        self.kind = next(kind for opening, kind in _KINDS.items() if self.head.startswith(opening))
 
     def readable(self) -> bool:
         return True
@@ -53,12 +56,8 @@ class Source(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         unread = self.head[self.position : self.position + len(buffer)]
         buffer[: len(unread)] = unread
-        try:
+        with _unpacking() if self._is_packed else nullcontext():
             count = len(unread) or self._stream.readinto(buffer)
-        except Exception as error:  # each decompressor has errors of its own
-            if self._is_packed and not isinstance(error, Refusal):
-                raise _damaged(error) from None
-            raise
         self.position += count
         if self.position > self._limit:
             raise too_large_unpacked()
@@ -80,26 +79,17 @@ class Source(io.RawIOBase):
         self._copy.seek(0)
         return self._copy
 
-    def kind(self) -> str:
-        found = (kind for magic, kind in _KINDS.items() if self.head.startswith(magic))
-        return "workbook" if self.is_workbook else next(found, "text")
-
     def text(self) -> tuple[str, io.TextIOWrapper]:
         """The text's beginning, and all of it as a stream, both with \\n for any line end."""
         from charset_normalizer import from_bytes
 
         head = self.head.rstrip(_NOT_ASCII) if self.is_long else self.head  # no half character
         # A table is no prose, so the library is asked what decodes, and not what reads well.
-        match = from_bytes(
-            head, 1, 1, inf, ["utf_8", "utf_16", "cp1252", "latin_1"], preemptive_behaviour=False
-        ).best()
+        match = from_bytes(head, 1, 1, inf, _ENCODINGS, preemptive_behaviour=False).best()
         is_markup = str(match).lstrip().startswith(("<?", "<!", "<html", "<table"))
         if match is None or "\0" in str(match) or is_markup:
-            raise Refusal(
-                "this format is not known: it is not text with a table, JSON, NumPy, Excel, "
-                "Parquet or Feather, nor one of them in gzip, bzip2, xz or zip",
-                "save it as CSV in UTF-8",
-            )
+            cause = "this format is not known: it is not text with a table, JSON, NumPy, Excel,"
+            raise Refusal(f"{cause} Parquet or Feather, compressed or not", "save it as CSV")
         stream = io.TextIOWrapper(self.binary(), match.encoding, errors="replace")
         stream._CHUNK_SIZE = 1 << 17  # type: ignore[attr-defined]  # long lines read 4x as fast
         return io.StringIO(str(match), newline=None).read(), stream
@@ -108,28 +98,24 @@ class Source(io.RawIOBase):
 def _only_member(source: Source) -> Source:
     import zipfile
 
-    try:
+    with _unpacking():
         archive = zipfile.ZipFile(source.seekable_copy())
         names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
-        source.is_workbook = not _WORKBOOK_PARTS.isdisjoint(names)
-        if source.is_workbook:
+        if not _WORKBOOK_PARTS.isdisjoint(names):
+            source.kind = "workbook"
             return source
         if len(names) == 1:
             return Source(archive.open(names[0]), is_packed=True)
-    except Refusal:
-        raise
-    except Exception as error:
-        raise _damaged(error) from None
     cause = f"the archive holds {len(names):,} files or arrays, not one: {listing(names)}"
     raise Refusal(cause, "save the table alone, or pipe it in: unzip -p ARCHIVE NAME")
 
 
 def _unpacked(source: Source) -> Source:
     for _ in range(4):  # an .npz in a .zip is two layers
-        if (kind := source.kind()) == "zip":
+        if source.kind == "zip":
             source = _only_member(source)
-        elif kind in ("gzip", "bz2", "lzma"):
-            source = Source(import_module(kind).open(source.binary()), is_packed=True)
+        elif source.kind in ("gzip", "bz2", "lzma"):
+            source = Source(import_module(source.kind).open(source.binary()), is_packed=True)
     return source
 
 

@@ -46,18 +46,13 @@ def _sheet(stream: IO[bytes], wanted: str | None) -> tuple[str, list[list[str]]]
         names = [chosen[wanted]]
     sheets = {}
     for name in names:
-        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-            skip_empty_area=False, preserve_errors=True
-        )
-        sheets[name] = [
-            [c.value if isinstance(c, CellError) else stored(c) for c in row] for row in rows
-        ]
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        sheets[name] = [[stored(c.value if type(c) is CellError else c) for c in r] for r in rows]
     numeric = [name for name, rows in sheets.items() if any(any(map(is_number, r)) for r in rows)]
     filled = numeric or [name for name, rows in sheets.items() if rows]
     if len(filled) > 1:
-        raise Refusal(
-            f"several sheets hold a table: {listing(filled)}", "choose one with --sheet NAME"
-        )
+        raise Refusal(f"several sheets hold a table: {listing(filled)}", "choose one with --sheet")
     name = (filled or names)[0]
     is_xlsx = archive and "xl/workbook.xml" in archive.namelist()
     if archive and is_xlsx and (cell := _uncalculated(archive, name)) is not None:

@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from treebound_cli.inputs import cells
 from treebound_cli.refusal import Refusal, quoted
 from treebound_cli.validity.matrices import Matrix
 
 LABEL = re.compile(
     r"(?i)(?:grand |row |col(?:umn)? )?(?:totals?|sums?|means?|average|avg|median|std(?:ev)?|sd"
-    r"|var(?:iance)?|min|max|count|all|overall)(?: predictions?| of .*)?"
+    r"|var(?:iance)?|min|max|count|all|overall)(?: predictions?| of .*)?[:.]?"
 )
 LOOK = 100  # cells of a row or column that are enough to tell
 
@@ -28,28 +27,20 @@ def kind(
     units = [10.0 ** -(places or max(decimals)) if any(decimals) else 0 for places in decimals]
 
     def agrees(values: Iterable[float], roundings: float) -> bool:
-        triples = zip(line, values, units, strict=True)
-        return all(
-            math.isclose(x, y, rel_tol=2e-7, abs_tol=roundings * unit) for x, y, unit in triples
-        )
+        pairs = zip(line, values, units, strict=True)
+        return all(math.isclose(x, y, rel_tol=2e-7, abs_tol=roundings * u) for x, y, u in pairs)
 
-    if agrees((total / count for total in sums), 1):
-        found = "mean"
-    elif agrees(sums, (count + 1) / 2):
-        found = "total"
-    else:
-        return None
-    return None if any(agrees(other, 1) for other in others) else found
+    is_mean = agrees((total / count for total in sums), 1)
+    found = "mean" if is_mean else "total" if agrees(sums, (count + 1) / 2) else None
+    return None if found and any(agrees(other, 1) for other in others) else found
 
 
 def check_margin(matrix: Matrix, labels: Sequence[str]) -> None:
-    """A last row and column that are the others' sum or mean, with a label outside their family."""
+    """A last row and column that are the others' sum or mean."""
     last = len(labels) - 1
-    if last < 2 or last in cells.family(labels):
+    if last < 2:
         return
     columns = [*range(min(last, 10)), last]
     *others, line = ([float(matrix.entry(i, j)) for j in columns] for i in range(last + 1))
     if found := kind(line, [sum(column) for column in zip(*others, strict=True)], last, others):
-        raise refusal(
-            f"the last row and column, {quoted(labels[-1])}, are the {found} of the others"
-        )
+        raise refusal(f"the last row and column, {quoted(labels[-1])}, are the others' {found}")
