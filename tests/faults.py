@@ -14,7 +14,7 @@ core/variance.py | c / (b - 1) if | c / b if
 core/exchangeable.py | (b - 1) * c / b | b * c / b
 core/exchangeable.py | (b * t / v - 1) / (b - 1) | (b * t / v - 1) / b
 core/floor.py | math.floor(1 - v / c) | math.ceil(1 - v / c)
-core/exchangeable_trees.py | shared + noise, shared | shared + noise, noise
+core/exchangeable_trees.py | known["noise"], known["shared"] | known["noise"], known["noise"]
 core/floor.py | math.ceil(unrounded) | math.floor(unrounded) + 1
 core/floor.py | (1 + tau) * c | (1 + tau) * v
 core/total_variance.py | - mean * mean | - mean
@@ -37,7 +37,7 @@ core/estimate.py | _less_noise(s, w / b) | _less_noise(s, w / (b - 1))
 core/estimate.py | rows.variances / rows.sizes | rows.variances / found.trees
 core/estimate.py | * k / (k - 1) | * 1
 core/floors.py | - w * factor * gram.trace() | - 0
-core/floors.py | 1 / bags.absent_share**2 | 1 / bags.absent_share
+core/floors.py | 1 / o**2 | 1 / o
 commands/floor.py | "(v - c)/(t - c)" | "v/(t - c)"
 commands/vote.py | (rho + (1 - rho)/B) | (rho + 1/B)
 commands/erm_gap.py | f"2*epsilon{eta}" | f"epsilon{eta}"

@@ -1,6 +1,6 @@
 """The one error that users see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 class Refusal(ValueError):
@@ -45,6 +45,12 @@ def refuse_given(reason: str, /, **options: object) -> None:
     """Options that the call would ignore, or that contradict it, are errors."""
     if given := _given(options):
         raise Refusal(f"{' and '.join(given)} cannot be used {reason}", f"leave out {given[0]}")
+
+
+def refuse_unknown(keywords: Iterable[str], known: Iterable[str]) -> None:
+    """As Python does for a function that lists its keywords."""
+    if unknown := set(keywords).difference(known):
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
 
 
 def refuse_both(**options: object) -> None:

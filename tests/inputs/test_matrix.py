@@ -225,7 +225,7 @@ def test_a_pipe_reads_as_a_file(name):
         str(pd.DataFrame([[2.5]])),
         "4,1  # first\n1,4  # second\n",
         ',"tree\none","tree\ntwo"\n"tree\none",4,1\n"tree\ntwo",1,4\n',
-        "\\begin{tabular}{l|rr}\n & $T_1$ & $T_2$ \\\\\n$T_1$ & 4 & 1 \\\\\n$T_2$ & 1 & 4\\end{tabular}",
+        "\\begin{tabular}{l|rr}\n&$T_1$&$T_2$\\\\\n$T_1$&4&1\\\\\n$T_2$&1&4\\end{tabular}",
         "tree 1,tree 1,4\ntree 1,tree 2,1\ntree 2,tree 1,1\ntree 2,tree 2,4\n",
     ],
 )

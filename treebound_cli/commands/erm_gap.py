@@ -8,10 +8,10 @@ from treebound_cli.commands.shared.bounds import Formulas
 from treebound_cli.commands.shared.options import number
 from treebound_cli.commands.shared.tree_class import Chance, ClassOptions
 from treebound_cli.core import erm_gap as core
-from treebound_cli.core.deviation import loss_range
 from treebound_cli.numerics.digits import short_text
 from treebound_cli.numerics.domains import NOT_NEGATIVE, POSITIVE
 from treebound_cli.result import Assumption, Mistake, Result, Step
+from treebound_cli.validity.bounds import loss_range
 
 _GAP = number("--gap", "G", POSITIVE, "Or find the least n that gives this gap.")
 _SLACK = number("--slack", "eta", NOT_NEGATIVE, "How far the learner may be from the minimum.")

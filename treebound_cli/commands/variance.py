@@ -13,6 +13,7 @@ from treebound_cli.numerics.digits import short_text
 from treebound_cli.numerics.domains import ANY, NOT_NEGATIVE
 from treebound_cli.refusal import counted
 from treebound_cli.result import Assumption, HeatMap, Quantity, Result, Step, Symbols, Table
+from treebound_cli.validity.lists import has_unit_diagonal
 
 Numbers = Sequence[Fraction]
 
@@ -98,7 +99,7 @@ def _notes(found: core.Average, is_scaled: bool) -> list[str]:
             f"As printed, the entries give {short_text(found.as_printed)}; a variance "
             "is at least 0."
         )
-    if found.has_unit_diagonal and found.trees > 1 and not is_scaled:
+    if has_unit_diagonal(found.matrix) and found.trees > 1 and not is_scaled:
         notes.append("The diagonal is all ones. If these are correlations, add --sd.")
     return notes
 

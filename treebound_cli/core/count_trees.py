@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from treebound_cli import limits
-from treebound_cli.core.tree_class import ClassKeywords, TreeClass, by_depth, by_leaves, tree_class
+from treebound_cli.core.tree_class import TreeClass, by_depth, by_leaves, tree_class
 from treebound_cli.numerics import series
 from treebound_cli.numerics.balls import Certified, log
 from treebound_cli.numerics.series import LongCount
 from treebound_cli.refusal import refuse_both, refuse_given
+from treebound_cli.validity.bounds import ClassKeywords
 
 
 @dataclass(frozen=True)

@@ -4,46 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from treebound_cli import limits
 from treebound_cli.core.tree_class import TreeClass
 from treebound_cli.numerics.balls import Certified, exp, log, sqrt
-from treebound_cli.numerics.digits import short_text
-from treebound_cli.numerics.domains import CONFIDENCE, DELTA, POSITIVE, SIZE
-from treebound_cli.numerics.values import Number
-from treebound_cli.refusal import Refusal, flag, refuse_both
-
-
-def failure_chance(delta: Number | None, confidence: Number | None) -> Fraction:
-    """δ, or 1 - confidence, or 0.05."""
-    refuse_both(delta=delta, confidence=confidence)
-    if confidence is not None:
-        return 1 - CONFIDENCE("confidence", confidence)
-    return DELTA("delta", delta) or Fraction(1, 20)
-
-
-def loss_range(max_loss: Number | None) -> Fraction:
-    return POSITIVE("max_loss", max_loss) or Fraction(1)
-
-
-def sample_size(samples: int | None) -> int:
-    if samples is None:
-        raise Refusal("the bound needs the number of observations", "give it as -n 1000")
-    return SIZE("samples", samples)
-
-
-def nothing_to_solve_from() -> Refusal:
-    return Refusal("neither n nor epsilon is given", "give -n to get epsilon, or -e to get n")
-
-
-def tolerated(name: str, gap: Number, max_loss: Fraction) -> Fraction:
-    """A gap in risk that is worth asking for: 5 is more likely to mean 5%."""
-    if (value := POSITIVE(name, gap)) >= max_loss:
-        raise Refusal(
-            f"{flag(name)} {short_text(value)} is the loss's whole range or more, so it "
-            "says nothing",
-            f"give less than {short_text(max_loss)}: type five percent as 5% or 0.05",
-        )
-    return value
+from treebound_cli.validity.bounds import too_many_brackets
 
 
 @dataclass(frozen=True)
@@ -78,6 +41,5 @@ class Deviation:
     def with_least_samples(self, epsilon: Fraction) -> "Deviation":
         possible = [each for each in map(self.of, self.trees.bracketings()) if each._room(epsilon)]
         if not possible:
-            cause = f"so small a gap needs more than the limit of 2^{limits.FINEST_GRID} brackets"
-            raise Refusal(cause, "choose a target that a real sample could meet")
+            raise too_many_brackets()
         return min(possible, key=lambda each: math.ceil(each.samples(epsilon)))

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Unpack
 
-from treebound_cli.core.deviation import Deviation, failure_chance, loss_range, tolerated
-from treebound_cli.core.tree_class import ClassKeywords, tree_class
+from treebound_cli.core.deviation import Deviation
+from treebound_cli.core.tree_class import tree_class
 from treebound_cli.numerics.balls import Certified, log, sqrt
-from treebound_cli.numerics.digits import short_text
-from treebound_cli.numerics.domains import NOT_NEGATIVE, SIZE
+from treebound_cli.numerics.domains import NOT_NEGATIVE
 from treebound_cli.numerics.values import Number
-from treebound_cli.refusal import Refusal, refuse_both, refuse_given
+from treebound_cli.refusal import refuse_both, refuse_given
+from treebound_cli.validity import bounds
 
 
 @dataclass(frozen=True)
@@ -46,32 +46,25 @@ def erm_gap(
     max_loss: Number | None = None,
     slack: Number | None = None,
     best_risk: Number | None = None,
-    **given: Unpack[ClassKeywords],
+    **given: Unpack[bounds.ClassKeywords],
 ) -> Gap:
     """R(ĝ) <= R(g*) + 2ε + η."""
     refuse_both(samples=samples, gap=gap, epsilon=epsilon)
-    top, eta = loss_range(max_loss), NOT_NEGATIVE("slack", slack or 0)
-    best = NOT_NEGATIVE("best_risk", best_risk)
-    if best is not None and best > top:
-        cause = (
-            f"a risk of {short_text(best)} is impossible for a loss of at most {short_text(top)}"
-        )
-        raise Refusal(cause, "give it as a proportion, such as 0.1 or 10%, or set --max-loss")
+    top, eta = bounds.loss_range(max_loss), NOT_NEGATIVE("slack", slack or 0)
+    best = bounds.possible_risk(best_risk, top)
 
     def chain(epsilon: Certified) -> tuple[Certified, Certified, Certified | None]:
         return 2 * epsilon + eta, epsilon, None if best is None else best + 2 * epsilon + eta
 
     if epsilon is not None:
         refuse_given("with --epsilon", delta=delta, confidence=confidence, **given)
-        return Gap(None, *chain(tolerated("epsilon", epsilon, top)))
-    if samples is None and gap is None:
-        fix = "give a class with -n or --gap, as in -N 1000 -n 500, or --epsilon alone"
-        raise Refusal("there is nothing to find the gap from", fix)
-    deviation = Deviation(tree_class(given), failure_chance(delta, confidence), top)
+        return Gap(None, *chain(bounds.tolerated("epsilon", epsilon, top)))
+    bounds.require_sample_or_gap(samples, gap)
+    deviation = Deviation(tree_class(given), bounds.failure_chance(delta, confidence), top)
     wanted = unrounded = needed = None
     if gap is None:
-        deviation = deviation.with_least_epsilon(n := SIZE("samples", samples or 0))
-    elif (wanted := (tolerated("gap", gap, top) - eta) / 2) <= 0:
+        deviation = deviation.with_least_epsilon(n := bounds.sample_size(samples))
+    elif (wanted := (bounds.tolerated("gap", gap, top) - eta) / 2) <= 0:
         return Gap(deviation.of(deviation.trees.bracketings()[0]))
     else:
         deviation = deviation.with_least_samples(wanted)

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treebound_cli.core import floors
-from treebound_cli.core.forest import Forest, gather, gather_bags
+from treebound_cli.core.floors import Jackknives, jackknives, replicate_intervals
 from treebound_cli.numerics import sums
 from treebound_cli.numerics.arrays import Doubles, array_of, blocks_of
 from treebound_cli.numerics.doubles import NOISE, round_up
+from treebound_cli.numerics.streams import Summary
 from treebound_cli.numerics.values import Number
-from treebound_cli.refusal import Refusal
-from treebound_cli.validity.forests import from_arrays, group_numbers
+from treebound_cli.validity import forests
 from treebound_cli.validity.question import Question, question
 
 FEWEST_POINTS = 30  # for the in-bag floor's interval
@@ -74,13 +73,9 @@ class Estimate:
 
 def _floor(found: Estimate, c: float, w: float, low: float | None, high: float | None) -> Estimate:
     """floor = max(0, c), and with B' trees the variance is floor + W/B'."""
-    return replace(
-        found,
-        curve=Curve(max(0.0, c), w),
-        floor=max(0.0, c),
-        floor_low=None if low is None else max(0.0, low),
-        floor_high=None if high is None or high == math.inf else max(0.0, high),
-    )
+    low, high = (None if end is None or end == math.inf else max(0.0, end) for end in (low, high))
+    floor = max(0.0, c)
+    return replace(found, curve=Curve(floor, w), floor=floor, floor_low=low, floor_high=high)
 
 
 def _less_noise(s: float, noise: float) -> float:
@@ -89,9 +84,7 @@ def _less_noise(s: float, noise: float) -> float:
 
 def _replicates(found: Estimate, rows: sums.Moments, tail: float) -> Estimate:
     """S is the variance of the row means and W the mean of the rows' variances: c = S - W/B."""
-    if found.rows < 3:
-        cause = f"a floor needs at least 3 rows, each a forest, and this table has {found.rows}"
-        raise Refusal(cause, "fit more forests; for one forest's predictions use --rows points")
+    forests.check_replicates(found.rows)
     b, w = found.trees, float(rows.variances.mean())
     s = sums.spread(rows.offsets, w)
     c = _less_noise(s, w / b)
@@ -99,18 +92,16 @@ def _replicates(found: Estimate, rows: sums.Moments, tail: float) -> Estimate:
     found = replace(found, variance=s, covariance=c, tree_variance=c + w, correlation=rho)
     if not (s or w):
         return _floor(found, c, w, None, None)
-    intervals = floors.replicate_intervals(rows, s, w / b, b, tail)
+    intervals = replicate_intervals(rows, s, w / b, b, tail)
     low, high = intervals.correlation or (None, None)
-    centred = rows.offsets - rows.offsets.mean()
-    deviations = centred / math.sqrt(s * (1 - 1 / found.rows) or math.inf)
-    working = {"skewness": float((deviations**3).mean()), "jackknife": intervals.has_jackknife}
+    working = {"skewness": sums.skewness(rows.offsets, s), "jackknife": intervals.has_jackknife}
     found = replace(found, correlation_low=low, correlation_high=high, working=working)
     return _floor(found, c, w, *intervals.covariance)
 
 
 def _grouped(found: Estimate, rows: sums.Moments, names: Any) -> Estimate:
     """between = max(0, the variance of the group means - within · mean(1/K_g))."""
-    groups = sums.by_group(rows.offsets, group_numbers(names, found.rows))
+    groups = sums.by_group(rows.offsets, forests.group_numbers(names, found.rows))
     w = float(rows.variances.mean())
     within, reciprocal = float(groups.variances.mean()), float((1 / groups.sizes).mean())
     spread = sums.spread(groups.means, w)
@@ -126,12 +117,11 @@ def _error(found: Estimate, rows: sums.Moments, truth: Doubles) -> Estimate:
     seed_noise = float((rows.variances / rows.sizes).mean())
     curve = Curve(max(0.0, _less_noise(observed, seed_noise)), float(rows.variances.mean()))
     working = {"E": observed, "mean(s**2/k)": seed_noise}
-    return replace(
-        found, curve=curve, mse=curve.at(found.trees), mse_limit=curve.limit, working=working
-    )
+    mse = curve.at(found.trees)
+    return replace(found, curve=curve, mse=mse, mse_limit=curve.limit, working=working)
 
 
-def _inbag(found: Estimate, w: float, both: floors.Jackknives, tail: float) -> Estimate:
+def _inbag(found: Estimate, w: float, both: Jackknives, tail: float) -> Estimate:
     """floor = max(0, (c₁ + c₂)/2), v = floor + W and ρ = floor/v."""
     low, high = both.interval(tail) if found.rows >= FEWEST_POINTS else (None, None)
     c1, c2 = both.estimates
@@ -182,11 +172,11 @@ def _with_trees_needed(found: Estimate, curve: Curve, asked: Question) -> Estima
     return replace(found, trees_needed=needed, trees_needed_low=low, trees_needed_high=high)
 
 
-def answer(forest: Forest, asked: Question, group: Any, both: floors.Jackknives | None) -> Estimate:
+def answer(forest: Summary, asked: Question, group: Any, both: Jackknives | None) -> Estimate:
     """From what has been gathered of the predictions, which a sweep does only once."""
-    found = Estimate(forest.trees, int(forest.used.sum()), int((~forest.used).sum()))
-    if forest.votes:
-        return _classes(found, forest.votes, forest.truth is not None, asked)
+    found = Estimate(forest.columns, int(forest.used.sum()), int((~forest.used).sum()))
+    if forest.modes:
+        return _classes(found, forest.modes, forest.truth is not None, asked)
     assert forest.moments
     rows, tail = forest.moments, float(1 - asked.confidence) / 2
     w = float(rows.variances.mean())
@@ -199,10 +189,10 @@ def answer(forest: Forest, asked: Question, group: Any, both: floors.Jackknives 
     if both:
         found = _inbag(found, w, both, tail)
     elif asked.rows == "points":  # each row's Monte Carlo variance is s²/B
-        found = replace(found, mean_variance=w / forest.trees)
+        found = replace(found, mean_variance=w / forest.columns)
         if forest.truth is None:
             worst = Curve(0.0, float(rows.variances.max()))
-            found = replace(found, curve=worst, max_variance=worst.at(forest.trees))
+            found = replace(found, curve=worst, max_variance=worst.at(forest.columns))
     curve, found = found.curve, replace(found, working=found.working | {"W": w})
     assert curve
     if asked.trees and found.mse is not None and not both:
@@ -214,13 +204,13 @@ def answer(forest: Forest, asked: Question, group: Any, both: floors.Jackknives 
     return _with_trees_needed(found, curve, asked)
 
 
-def point(forest: Forest, row: int, target: Fraction | None) -> tuple[float, float, float | None]:
+def point(forest: Summary, row: int, target: Fraction | None) -> tuple[float, float, float | None]:
     """One point's prediction, its Monte Carlo variance, and the trees that it needs."""
     rows = forest.moments
     assert rows
     curve = Curve(0.0, float(rows.variances[row]))
     needed = None if target is None else curve.trees_needed(target, None)
-    return float(rows.anchors[row] + rows.shifts[row]), curve.at(forest.trees), needed
+    return float(rows.anchors[row] + rows.shifts[row]), curve.at(forest.columns), needed
 
 
 def estimate(
@@ -239,10 +229,10 @@ def estimate(
 ) -> Estimate:
     """`predictions` has a tree a column; `rows` is "datasets", "reruns" or "points"."""
     asked = question(rows, trees, target, tolerance, confidence, group, truth, inbag, classes, oob)
-    table, y = from_arrays(predictions, truth, classes, oob)
+    table, y = forests.from_arrays(predictions, truth, classes, oob)
     blocks = ((block, None) for block in blocks_of(table)) if y is None else [(table, y)]
-    forest, both = gather(blocks, classes, oob, inbag is not None), None
-    if forest.products is not None:
-        bags = gather_bags(blocks_of(array_of(inbag, "the in-bag table", 2, float)), forest.trees)
-        both = floors.jackknives(forest.products, len(forest.used), bags)
+    forest, both = forests.predictions(blocks, classes, oob, inbag is not None), None
+    if inbag is not None:
+        counts = blocks_of(array_of(inbag, "the in-bag table", 2, float))
+        both = jackknives(forest, forests.inbag_counts(counts, forest.columns))
     return answer(forest, asked, group, both)

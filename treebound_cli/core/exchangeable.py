@@ -4,18 +4,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Unpack
 
-from treebound_cli.core.exchangeable_trees import (
-    Exchangeable,
-    TreeKeywords,
-    exchangeable_trees,
-    tree_variance,
-)
-from treebound_cli.numerics.digits import short_text
-from treebound_cli.numerics.domains import NOT_NEGATIVE, SIZE
+from treebound_cli.core.exchangeable_trees import Exchangeable, exchangeable_trees
+from treebound_cli.numerics.domains import NOT_NEGATIVE
 from treebound_cli.numerics.doubles import as_doubles
 from treebound_cli.numerics.values import Number, Value, square_root
-from treebound_cli.refusal import Refusal, refuse_given
-from treebound_cli.validity.moments import require_spread
+from treebound_cli.refusal import refuse_given
+from treebound_cli.validity.moments import TreeKeywords, number_of_trees, require_reachable
 
 
 @dataclass(frozen=True)
@@ -34,20 +28,6 @@ class Average:
     model: Exchangeable = field(repr=False)
 
 
-def _solved_for_correlation(given: TreeKeywords, b: int, t: Fraction) -> Exchangeable:
-    """ρ = (Bt/v - 1)/(B - 1)."""
-    refuse_given("with --target, which finds it", **{**given, "variance": None, "sd": None})
-    variance = tree_variance(given)
-    v, _ = Exchangeable(variance, Fraction(0)).at(b)
-    require_spread(v)
-    if b == 1:
-        raise Refusal("one tree has no correlation", "give -B of at least 2")
-    if t > v:
-        cause = f"a variance of {short_text(t)} is impossible: no average varies more than a tree"
-        raise Refusal(cause, f"give a --target from 0 to v = {short_text(v)}")
-    return Exchangeable(variance, (b * t / v - 1) / (b - 1), is_correlation=True)
-
-
 def exchangeable(
     matrix: Any = None,
     *,
@@ -55,17 +35,14 @@ def exchangeable(
     target: Number | None = None,
     **given: Unpack[TreeKeywords],
 ) -> Average:
-    """Var(average) = v/B + (B-1)c/B = ρv + (1-ρ)v/B."""
-    b = SIZE("trees", trees)
+    """Var(average) = v/B + (B-1)c/B = ρv + (1-ρ)v/B. For a target t, ρ = (Bt/v - 1)/(B - 1)."""
     if matrix is not None:
         refuse_given("with a matrix, which has its own correlation", target=target)
-    if b is not None and target is not None:
-        model = _solved_for_correlation(given, b, NOT_NEGATIVE("target", target))
-    elif target is None:
-        model = exchangeable_trees(matrix, given)
-        b = b or model.size
-    if b is None:
-        raise Refusal("the number of trees is missing", "give it as -B 100")
+    model = exchangeable_trees(matrix, given, solves=target is not None)
+    b = number_of_trees(model.size if trees is None else trees)
+    if (t := NOT_NEGATIVE("target", target)) is not None:
+        require_reachable(v := model.at(b)[0], b, t)
+        model = Exchangeable(model.variance, (b * t / v - 1) / (b - 1), is_correlation=True)
     v, c = model.at(b)
     average = v / b + (b - 1) * c / b
     found = Average(

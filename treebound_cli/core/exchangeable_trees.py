@@ -3,33 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any
 
 from treebound_cli.core.variance import variance as average_of
-from treebound_cli.numerics.domains import NOT_NEGATIVE, exact
-from treebound_cli.numerics.values import FunctionOfB, Number
-from treebound_cli.refusal import Refusal, refuse_both, refuse_given
-from treebound_cli.validity.check import Valid, unlike_entries
-from treebound_cli.validity.moments import require_correlation, require_covariance, require_spread
-
-if TYPE_CHECKING:
-    from treebound_cli.numerics.polynomials import RationalFunction
-
-Term = Fraction | FunctionOfB
-HOW_TO_GIVE = (
-    "give -v or --sd with -c or -r (0 for independent trees); or --shared with --noise; or a "
-    "covariance matrix as FILE or on standard input"
-)
-
-
-class TreeKeywords(TypedDict, total=False):
-    variance: Number | FunctionOfB | None
-    sd: Number | None
-    covariance: Number | FunctionOfB | None
-    correlation: Number | FunctionOfB | None
-    shared: Number | None
-    noise: Number | None
-    pool: bool
+from treebound_cli.numerics.domains import NOT_NEGATIVE
+from treebound_cli.refusal import Refusal
+from treebound_cli.validity import moments
+from treebound_cli.validity.check import Valid
+from treebound_cli.validity.moments import Term, TreeKeywords
 
 
 @dataclass(frozen=True)
@@ -49,12 +30,13 @@ class Exchangeable:
 
     def at(self, trees: int) -> tuple[Fraction, Fraction]:
         """v and c = ρv for this many trees, if they are possible: -v/(B-1) <= c <= v."""
-        v, c = _at(self.variance, trees), _at(self.dependence, trees)
+        terms = (self.variance, self.dependence)
+        v, c = (term if isinstance(term, Fraction) else term.at(trees) for term in terms)
         NOT_NEGATIVE("variance", v)
         if self.is_correlation:
-            require_correlation(v, c)
+            moments.require_correlation(v, c)
             c *= v
-        require_covariance(v, c, trees)
+        moments.require_covariance(v, c, trees)
         return v, c
 
     def has_floor(self, c: Fraction) -> bool:
@@ -62,46 +44,27 @@ class Exchangeable:
         if self.is_fixed:
             return c >= 0
         with suppress(Refusal):
-            return self.functions()[1].degree == 0 and self.variance_function().limit() == c
+            covariance, average = self.functions()
+            return bool(covariance.degree == 0 and average.limit() == c)
         return False
 
-    def functions(self) -> tuple["RationalFunction", "RationalFunction"]:
-        from treebound_cli.numerics.polynomials import function_of
+    def functions(self) -> tuple[Any, Any]:
+        """c and c + (v - c)/B as rational functions, if they are possible for all large B."""
+        from treebound_cli.numerics.polynomials import B, function_of
 
         v, c = function_of(self.variance), function_of(self.dependence)
         if self.is_correlation:
-            require_spread(v.leading_term()[0])
-        return v, c * v if self.is_correlation else c
-
-    def variance_function(self) -> "RationalFunction":
-        """c + (v - c)/B, if v and c are possible for all large B."""
-        from treebound_cli.numerics.polynomials import B
-
-        v, c = self.functions()
-        average = c + (v - c) / B
-        for function, fault in ((v, "v < 0"), (v - c, "c > v"), (average, "c < -v/(B-1)")):
-            if function.leading_term()[0] < 0:
-                cause = f"these v and c are impossible for all large B: {fault}"
-                raise Refusal(cause, "keep v >= 0 and -v/(B-1) <= c <= v as B grows")
-        return average
-
-
-def _at(term: Term, trees: int) -> Fraction:
-    return term if isinstance(term, Fraction) else term.at(trees)
+            moments.require_spread(v.leading_term()[0])
+            c *= v
+        moments.require_possible_for_large(v, c, average := c + (v - c) / B)
+        return c, average
 
 
 def pooled(matrix: Any, pool: bool) -> Exchangeable:
     """v = mean(v_b) and c = mean(c_ij), which needs `pool` unless the entries already agree."""
     sums = average_of(matrix)
     b, in_doubles = sums.trees, isinstance(sums.variance, float)
-    if b == 1:
-        raise Refusal("a matrix of one tree says nothing about covariance", HOW_TO_GIVE)
-    if not pool and (evidence := unlike_entries(sums.matrix.given)):
-        raise Refusal(
-            f"the matrix is not exchangeable in form: {evidence}",
-            "add --pool to use the mean variance and the mean covariance, or use `treebound "
-            "variance` for exactly these trees",
-        )
+    moments.require_exchangeable(sums.matrix, pool)
     means = (sums.variance_sum / b, 2 * sums.covariance_sum / (b * (b - 1)))
     v, as_printed = (Fraction(f"{mean:.15g}" if in_doubles else mean) for mean in means)
     c = min(v, as_printed) if sums.variance else v / (1 - b)
@@ -109,39 +72,15 @@ def pooled(matrix: Any, pool: bool) -> Exchangeable:
     return Exchangeable(v, c, False, sums.matrix, b, in_doubles, as_printed if is_moved else None)
 
 
-def term(value: Number | FunctionOfB) -> Term:
-    return value if isinstance(value, FunctionOfB) else exact(value)
-
-
-def tree_variance(given: TreeKeywords) -> Term:
-    """v, or the square of the standard deviation."""
-    variance, sd = given.get("variance"), given.get("sd")
-    refuse_both(variance=variance, sd=sd)
-    if variance is None and sd is None:
-        raise Refusal("one tree's --variance is missing", HOW_TO_GIVE)
-    return NOT_NEGATIVE("sd", sd or 0) ** 2 if variance is None else term(variance)
-
-
-def exchangeable_trees(matrix: Any, given: TreeKeywords) -> Exchangeable:
+def exchangeable_trees(matrix: Any, given: TreeKeywords, solves: bool = False) -> Exchangeable:
     """A shared term U and independent noise give v = Var U + Var noise and c = Var U."""
-    if unknown := given.keys() - TreeKeywords.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    known = moments.one_description(matrix, given, solves)
     if matrix is not None:
-        refuse_given("with a matrix", **{**given, "pool": None})
         is_pooled = isinstance(matrix, Exchangeable)
         return matrix if is_pooled else pooled(matrix, given.get("pool", False))
-    refuse_given("without a matrix", pool=given.get("pool"))
-    shared = NOT_NEGATIVE("shared", given.get("shared"))
-    noise = NOT_NEGATIVE("noise", given.get("noise"))
-    if shared is not None or noise is not None:
-        refuse_given("with --shared and --noise", **{**given, "shared": None, "noise": None})
-        if shared is None or noise is None:
-            raise Refusal("--shared and --noise go together", HOW_TO_GIVE)
-        return Exchangeable(shared + noise, shared)
-    v, c, rho = tree_variance(given), given.get("covariance"), given.get("correlation")
-    refuse_both(covariance=c, correlation=rho)
-    if c is not None:
-        return Exchangeable(v, term(c))
-    if rho is None:
-        raise Refusal("--covariance or --correlation is missing", HOW_TO_GIVE)
-    return Exchangeable(v, term(rho), is_correlation=True)
+    if "shared" in known:
+        return Exchangeable(known["shared"] + known["noise"], known["shared"])
+    v = known["sd"] ** 2 if "sd" in known else known["variance"]
+    if "correlation" in known:
+        return Exchangeable(v, known["correlation"], is_correlation=True)
+    return Exchangeable(v, known.get("covariance", Fraction(0)))

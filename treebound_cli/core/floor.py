@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Unpack
 
-from treebound_cli.core.exchangeable_trees import Exchangeable, TreeKeywords, exchangeable_trees
+from treebound_cli.core.exchangeable_trees import Exchangeable, exchangeable_trees
 from treebound_cli.numerics.domains import NOT_NEGATIVE
 from treebound_cli.numerics.doubles import as_doubles
 from treebound_cli.numerics.values import Number, Value, square_root
-from treebound_cli.refusal import Refusal, refuse_both, refuse_given
+from treebound_cli.refusal import refuse_both, refuse_given
+from treebound_cli.validity.moments import TreeKeywords, finite_limit
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,6 @@ class Floor:
     target: Fraction | float | None = None
     unrounded_trees: Fraction | float | None = None
     approach: tuple[Fraction, int] | None = None  # (a, k): the excess over the floor nears aB^k
-
-
-def _limit(model: Exchangeable) -> Floor:
-    average = model.variance_function()
-    if (limit := average.limit()) is None:
-        cause = "the variance of the average grows without bound, so its limit is infinite"
-        raise Refusal(cause, "give c and v/B that stay bounded as B grows")
-    excess = average - average.constant(limit)
-    return Floor(model, limit, square_root(limit), approach=excess.leading_term())
 
 
 def floor(
@@ -55,7 +47,9 @@ def floor(
     if not model.is_fixed:
         reason = "when v or c depends on B; sweep `treebound exchangeable -B` instead"
         refuse_given(reason, target=target, tolerance=tolerance)
-        return _limit(model)
+        limit = finite_limit((average := model.functions()[1]).limit())
+        excess = average - average.constant(limit)
+        return Floor(model, limit, square_root(limit), approach=excess.leading_term())
     v, c = model.at(1)
     most = math.floor(1 - v / c) if c < 0 else None
     t = t if tau is None else (1 + tau) * c

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treebound_cli.core.forest import Bags
-from treebound_cli.numerics import sums
+from treebound_cli.numerics import streams, sums
 from treebound_cli.numerics.arrays import Doubles
 from treebound_cli.numerics.normal import normal
-from treebound_cli.refusal import Refusal
+from treebound_cli.validity.forests import check_resampled
 
 Interval = tuple[float, float]
 
@@ -53,9 +52,8 @@ def replicate_intervals(rows: sums.Moments, s: float, u: float, b: int, tail: fl
     others_s, others_w = sums.leave_one_out(rows)
     if has_jackknife := bool(s and others_s.min() > 0 and others_w.min() > 0):
         t = student(tail, r - 1) * math.sqrt(r - 1) * np.array([-1, 1])
-        covariance = _envelope(
-            covariance, s * np.exp(t * ((others_s - others_w / b) / s).std()) - u
-        )
+        others_c = others_s - others_w / b
+        covariance = _envelope(covariance, s * np.exp(t * (others_c / s).std()) - u)
         ratios = _envelope(ratios, s / u * np.exp(t * (np.log(others_s) - np.log(others_w)).std()))
     low, high = ((f - 1) / (f + b - 1) if f < math.inf else 1.0 for f in ratios)
     return Intervals(covariance, (low, high), has_jackknife)
@@ -73,23 +71,17 @@ class Jackknives(NamedTuple):
         return float((c - margin).min()), float((c + margin).max())
 
 
-def jackknives(products: Doubles, points: int, bags: Bags) -> Jackknives:
+def jackknives(forest: streams.Summary, n: streams.Counts) -> Jackknives:
     """c = (Σ G_ij A_ij - W trace G)/(B-1)², with A = T̃ᵀT̃/P and W = trace A/(B-1)."""
-    b = len(products)
-    count_variance = bags.draws.trace() / (bags.observations * (b - 1))
-    if count_variance < 1e-9 or not bags.absent_share:
-        raise Refusal(
-            "the in-bag counts show no resampling: every tree drew the same observations",
-            "a floor needs trees that were grown on bootstrap samples or subsamples",
-        )
+    assert forest.products is not None
+    products, points, b = forest.products, len(forest.used), forest.columns
+    m, o, s2 = n.total / (n.rows * b), n.zeros / (n.rows * b), n.products.trace() / n.rows / (b - 1)
+    check_resampled(s2, o)
     w = products.trace() / points / (b - 1)
     estimates, errors = [], []
-    for gram, factor in (
-        (bags.draws, (bags.mean_count / count_variance) ** 2),
-        (bags.absences, 1 / bags.absent_share**2),
-    ):
+    for gram, factor in ((n.products, (m / s2) ** 2), (n.zero_products, 1 / o**2)):
         row_sums = factor * np.einsum("ij,ij->i", gram, products) / points
         h = (row_sums - factor * gram.diagonal() * products.diagonal() / points) / (b - 1)
         estimates.append(float(row_sums.sum() - w * factor * gram.trace()) / (b - 1) ** 2)
         errors.append(2 * math.hypot(*(h - h.mean())) / math.sqrt((b - 1) * b))
-    return Jackknives(tuple(estimates), tuple(errors), bool(bags.has_repeats))
+    return Jackknives(tuple(estimates), tuple(errors), has_repeats=n.largest > 1)

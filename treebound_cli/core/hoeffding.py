@@ -5,19 +5,14 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Unpack
 
-from treebound_cli.core.deviation import (
-    Deviation,
-    failure_chance,
-    loss_range,
-    nothing_to_solve_from,
-    tolerated,
-)
-from treebound_cli.core.tree_class import ClassKeywords, tree_class
+from treebound_cli.core.deviation import Deviation
+from treebound_cli.core.tree_class import tree_class
 from treebound_cli.numerics.balls import Certified, log
 from treebound_cli.numerics.domains import SIZE
 from treebound_cli.numerics.search import least
 from treebound_cli.numerics.values import Number
 from treebound_cli.refusal import refuse_given
+from treebound_cli.validity import bounds
 
 
 @dataclass(frozen=True)
@@ -57,18 +52,17 @@ def hoeffding(
     confidence: Number | None = None,
     max_loss: Number | None = None,
     one_sided: bool = False,
-    **given: Unpack[ClassKeywords],
+    **given: Unpack[bounds.ClassKeywords],
 ) -> Uniform:
     """ε = √(ln(2N/δ)/2n), and δ = 2N exp(-2nε²)."""
     trees = tree_class(given, needs_size=samples is None or epsilon is None)
-    n, top = SIZE("samples", samples), loss_range(max_loss)
-    deviation = Deviation(trees, failure_chance(delta, confidence), top, 1 if one_sided else 2)
+    n, top = SIZE("samples", samples), bounds.loss_range(max_loss)
+    chance = bounds.failure_chance(delta, confidence)
+    deviation = Deviation(trees, chance, top, tails=1 if one_sided else 2)
     if epsilon is None:
-        if n is None:
-            raise nothing_to_solve_from()
-        best = deviation.with_least_epsilon(n)
+        best = deviation.with_least_epsilon(n := bounds.size_for_epsilon(n))
         return replace(_of(best), epsilon=best.epsilon(n))
-    gap = tolerated("epsilon", epsilon, top)
+    gap = bounds.tolerated("epsilon", epsilon, top)
     if n is None:
         best = deviation.with_least_samples(gap)
         unrounded = best.samples(gap)

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Unpack
 
-from treebound_cli.core.deviation import Deviation, failure_chance, sample_size
-from treebound_cli.core.tree_class import ClassKeywords, TreeClass, tree_class
+from treebound_cli.core.deviation import Deviation
+from treebound_cli.core.tree_class import TreeClass, tree_class
 from treebound_cli.numerics.balls import Certified
-from treebound_cli.numerics.domains import SPACING
-from treebound_cli.numerics.search import minimiser
 from treebound_cli.numerics.values import Number
-from treebound_cli.refusal import Refusal, refuse_given
+from treebound_cli.validity import bounds
 
 
 @dataclass(frozen=True)
@@ -42,10 +40,7 @@ def _best_grid(deviation: Deviation, n: int, shift: Callable[[int], Fraction]) -
     def bound(trees: TreeClass) -> Certified:
         return deviation.of(trees).epsilon(n) + shift(trees.labels)
 
-    def on_best_grid(trees: TreeClass) -> TreeClass:
-        return replace(trees, labels=minimiser(lambda q: bound(replace(trees, labels=q)), 2))
-
-    return deviation.of(on_best_grid(deviation.trees.best(lambda t: bound(on_best_grid(t)))))
+    return deviation.of(deviation.trees.best_grid(bound, lambda a: a + 2, None))
 
 
 def rounding(
@@ -54,18 +49,16 @@ def rounding(
     samples: int | None = None,
     delta: Number | None = None,
     confidence: Number | None = None,
-    **given: Unpack[ClassKeywords],
+    **given: Unpack[bounds.ClassKeywords],
 ) -> Rounding:
     """q = ⌈1/h⌉ + 1 points; the bound is ε(q) + 2h, or more sharply ε(q) + g²/4."""
-    refuse_given("on a grid", labels=given.get("labels"), class_size=given.get("class_size"))
-    h = SPACING("spacing", spacing)
+    is_alone = all(value is None for value in (samples, delta, confidence, *given.values()))
+    h = bounds.grid_spacing(spacing, given, is_alone)
     grid = Rounding(math.ceil(1 / h) + 1, h / 2, h, 2 * h) if h else Rounding(2)
-    if all(value is None for value in (samples, delta, confidence, *given.values())):
-        if h is None:
-            raise Refusal("no grid is given", "give -s 0.1, or a class and n: -J 10 -K 4 -n 1000")
+    if is_alone:
         return grid
-    trees, n = tree_class(given | {"labels": grid.grid_points}), sample_size(samples)
-    deviation = Deviation(trees, failure_chance(delta, confidence))
+    trees, n = tree_class(given | {"labels": grid.grid_points}), bounds.sample_size(samples)
+    deviation = Deviation(trees, bounds.failure_chance(delta, confidence))
     if h:
         plain = sharp = deviation.with_least_epsilon(n)
     else:

@@ -1,13 +1,12 @@
 """The law of total variance, over a finite distribution of data sets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from treebound_cli.numerics.digits import short_text
-from treebound_cli.numerics.domains import ANY, NOT_NEGATIVE, PROPORTION
+from treebound_cli.numerics.domains import NOT_NEGATIVE
 from treebound_cli.numerics.values import Number
-from treebound_cli.refusal import Refusal, refuse_both
+from treebound_cli.validity.lists import Listed, distribution
 
 
 @dataclass(frozen=True)
@@ -22,27 +21,13 @@ class Total:
 
 def total_variance(
     *,
-    variances: Sequence[Number] | None = None,
-    means: Sequence[Number] | None = None,
+    variances: Listed = None,
+    means: Listed = None,
     between: Number | None = None,
-    probabilities: Sequence[Number] | None = None,
+    probabilities: Listed = None,
 ) -> Total:
     """Var(W) = E[Var(W | D)] + Var(E[W | D]). These are a distribution, so there is no n - 1."""
-    refuse_both(means=means, between=between)
-    v = NOT_NEGATIVE.each("variances", () if variances is None else variances)
-    if not v or (means is None and between is None):
-        cause = f"{'--means or --between' if v else '--variances'} is missing"
-        raise Refusal(cause, "give --variances 2,4 with --means 1,3 or --between 1")
-    m = None if means is None else ANY.each("means", means)
-    equal = [Fraction(1, len(v))] * len(v)
-    p = PROPORTION.each("probabilities", equal if probabilities is None else probabilities)
-    for option, values in (("--means", m), ("--probabilities", p)):
-        if values is not None and len(values) != len(v):
-            cause = f"--variances has {len(v)} values, but {option} has {len(values)}"
-            raise Refusal(cause, "give one of each for every data set")
-    if sum(p) != 1:
-        cause = f"the probabilities sum to {short_text(sum(p))}, not exactly 1"
-        raise Refusal(cause, "correct them; give a third as the fraction 1/3, not as 0.33")
+    v, m, p = distribution(variances, means, between, probabilities)
 
     def expectation(values: Iterable[Fraction]) -> Fraction:
         return sum((p_i * x for p_i, x in zip(p, values, strict=True)), Fraction(0))

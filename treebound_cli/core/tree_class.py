@@ -1,28 +1,19 @@
 """A class of trees, how many it holds, and the brackets that make thresholds countable."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any
 
 from treebound_cli import limits
 from treebound_cli.numerics import series
 from treebound_cli.numerics.balls import Certified
-from treebound_cli.numerics.domains import COUNT, DEPTH, LEVELS, SIZE
 from treebound_cli.numerics.search import minimiser
 from treebound_cli.numerics.series import Kind, LongCount, catalan, catalan_sum
-from treebound_cli.refusal import Refusal, refuse_given
+from treebound_cli.validity.bounds import ClassKeywords, given_class
 
-
-class ClassKeywords(TypedDict, total=False):
-    leaves: int | None
-    depth: int | None
-    rules: int | None
-    levels: Sequence[int] | None
-    features: int | None
-    labels: int | None
-    class_size: int | None
+Cost = Callable[["TreeClass"], Certified]
 
 
 def by_leaves(j: int, q: int, k: int, exactly: bool, kind: Kind) -> Any:
@@ -85,40 +76,25 @@ class TreeClass:
         powers = range(1, limits.FINEST_GRID + 1) if self.features else ()
         return [replace(self, brackets=2**power) for power in powers] or [self]
 
-    def best(self, cost: Callable[["TreeClass"], Certified]) -> "TreeClass":
+    def best(self, cost: Cost) -> "TreeClass":
         """The class with the M that costs least. N grows with M, while H/M halves."""
         if not self.features or not self.height:
             return self.bracketings()[0]
         power = minimiser(lambda a: cost(replace(self, brackets=2**a)), 1, limits.FINEST_GRID)
         return replace(self, brackets=2**power)
 
+    def best_grid(self, cost: Cost, points: Callable[[int], int], most: int | None) -> "TreeClass":
+        """The same, with q = points(a) labels for the best a from 0 to `most`."""
+
+        def on_grid(trees: TreeClass) -> TreeClass:
+            a = minimiser(lambda a: cost(replace(trees, labels=points(a))), 0, most)
+            return replace(trees, labels=points(a))
+
+        return on_grid(self.best(lambda trees: cost(on_grid(trees))))
+
 
 def tree_class(given: ClassKeywords, needs_size: bool = True) -> TreeClass:
     """A factor of c levels adds 2^(c-1) - 1 rules: one for each subset that can go left."""
-    if unknown := given.keys() - ClassKeywords.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
-    if class_size := COUNT("class_size", given.get("class_size")):
-        refuse_given("with --class-size, which is the whole class", **{**given, "class_size": None})
-        return TreeClass(class_size)
-    if all(value is None for value in given.values()):
-        fix = "give its size as -N 1000, or describe its trees: -K 4 (or -D 2) -J 10 -q 2"
-        raise Refusal("the class is missing", fix)
-    leaves, depth = SIZE("leaves", given.get("leaves")), DEPTH("depth", given.get("depth"))
-    levels = given.get("levels")
-    rules = COUNT("rules", given.get("rules")) or 0
-    rules += sum(2 ** (c - 1) - 1 for c in LEVELS.each("levels", () if levels is None else levels))
-    features = COUNT("features", given.get("features"))
-    labels = COUNT("labels", given.get("labels"))
-    if needs_size and leaves is None and depth is None:
-        raise Refusal("the size of the trees is missing", "give --leaves K or --depth D: -K 4")
-    if not (rules or features) or not labels:
-        splits = (
-            "-J for fixed rules, --levels for factors or, in a bound, --features for thresholds"
-        )
-        raise Refusal(
-            f"{'--labels' if rules or features else '--rules'} must be given: shapes alone bound "
-            "nothing, because one shape is a different predictor for every choice of splits and "
-            "leaf labels",
-            "give -q, the number of leaf labels" + ("" if rules or features else f", and {splits}"),
-        )
-    return TreeClass(None, leaves, depth, rules, features or 0, labels)
+    size, leaves, depth, rules, levels, features, labels = given_class(given, needs_size)
+    rules += sum(2 ** (c - 1) - 1 for c in levels)
+    return TreeClass(size, leaves, depth, rules, features, labels)

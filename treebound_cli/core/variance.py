@@ -1,16 +1,13 @@
 """The variance of an average of trees with any covariance matrix."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from treebound_cli.numerics.domains import ANY, NOT_NEGATIVE
 from treebound_cli.numerics.doubles import cancelled, product, total
-from treebound_cli.numerics.values import Number, Value, square_root
-from treebound_cli.refusal import Refusal, counted, refuse_given
-from treebound_cli.validity.check import Valid, check
-from treebound_cli.validity.given import from_lists
+from treebound_cli.numerics.values import Value, square_root
+from treebound_cli.validity import lists
+from treebound_cli.validity.check import Valid
 from treebound_cli.validity.matrices import Entry, Matrix, Weights
 
 
@@ -33,7 +30,6 @@ class Average:
     effective_trees: Entry | None
     table: tuple[Tree, ...] | None
     as_printed: Entry  # below 0 only for a matrix that is valid within its rounding
-    has_unit_diagonal: bool
     matrix: Valid = field(repr=False)
     scales: Weights = field(repr=False)
     weights: Weights = field(repr=False)
@@ -56,50 +52,24 @@ def _variances_without(own: list[Entry], cross: list[Entry], w: Weights) -> list
     ]
 
 
-def _one_each(option: str, values: Weights, trees: int) -> Weights:
-    if len(values) != trees:
-        cause = f"{option} lists {len(values)} for {counted(trees, 'tree')}"
-        raise Refusal(cause, "give one value a tree")
-    return values
-
-
 def variance(
     matrix: Any = None,
     *,
-    variances: Sequence[Number] | None = None,
-    covariances: Sequence[Number] | None = None,
-    sd: Sequence[Number] | None = None,
-    weights: Sequence[Number] | None = None,
+    variances: lists.Listed = None,
+    covariances: lists.Listed = None,
+    sd: lists.Listed = None,
+    weights: lists.Listed = None,
     per_tree: bool = False,
 ) -> Average:
     """Var(average) = (Σ v_b + 2 Σ_(i<j) c_ij)/B², or w'Cw. With `sd`, c_ij = ρ_ij s_i s_j."""
-    if matrix is not None:
-        refuse_given("with a matrix", variances=variances, covariances=covariances)
-    elif variances is None:
-        fix = "give it with --covariances, or give a matrix; --sd needs a matrix of correlations"
-        raise Refusal("--variances is missing", fix)
-    else:
-        others = ANY.each("covariances", () if covariances is None else covariances)
-        matrix = from_lists(NOT_NEGATIVE.each("variances", variances), others)
-    valid = check(matrix)
-    entries, b = valid.given.matrix, len(valid.given.labels)
-    has_unit_diagonal = all(
-        abs(float(v) - 1) <= 10 * valid.given.precision for v in entries.variances
-    )
-    if sd is not None and not has_unit_diagonal:
-        cause = "with --sd the matrix holds correlations, so its diagonal must be 1, but it is not"
-        raise Refusal(cause, "leave out --sd if it holds covariances")
-    s: Weights = [1] if sd is None else NOT_NEGATIVE.each("sd", sd)
-    s = _one_each("--sd", [s[0]] * b if len(s) == 1 else s, b)
+    valid = lists.valid_matrix(matrix, variances, covariances)
+    entries, b, s = valid.given.matrix, len(valid.given.labels), lists.scales(sd, valid)
     w: Weights = [1] * b
     own, cross = weighted = _terms(entries, s)
     if weights is not None:
-        w = _one_each("--weights", ANY.each("weights", weights), b)
-        if not (weight_sum := Fraction(sum(w))):
-            raise Refusal("the weights sum to 0, so they make no average", "give weights like 3,1")
+        weight_sum = Fraction(sum(w := lists.usable_weights(weights, b)))
         w = [weight / weight_sum for weight in w]
         weighted = _terms(entries, [s_i * w_i for s_i, w_i in zip(s, w, strict=True)])
-
     independent, contribution = (total(part) / sum(w) ** 2 for part in weighted)
     as_printed = independent + contribution
     if cancelled(as_printed, b * independent):
@@ -120,7 +90,6 @@ def variance(
         effective_trees=total(own) / b / average if average else None,
         table=table,
         as_printed=as_printed,
-        has_unit_diagonal=has_unit_diagonal,
         matrix=valid,
         scales=s,
         weights=w,

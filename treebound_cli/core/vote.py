@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from treebound_cli.numerics.balls import Certified
 from treebound_cli.numerics.binomial import beta_above_half
-from treebound_cli.numerics.domains import PROPORTION, VOTERS
+from treebound_cli.numerics.domains import PROPORTION
 from treebound_cli.numerics.series import beta_binomial
 from treebound_cli.numerics.values import Number
-from treebound_cli.refusal import Refusal
+from treebound_cli.validity.moments import voters
 
 HALF = Fraction(1, 2)
 
@@ -29,10 +29,7 @@ def vote(
     *, trees: int | None = None, error_rate: Number | None = None, correlation: Number = 0
 ) -> Vote:
     """The number wrong is binomial, or beta-binomial with α = p(1-ρ)/ρ and β = (1-p)(1-ρ)/ρ."""
-    if trees is None or error_rate is None:
-        cause = f"{'--trees' if trees is None else '--error-rate'} is missing"
-        raise Refusal(cause, "give the number of voters and each one's error rate: -B 25 -p 0.35")
-    b, p = VOTERS("trees", trees), PROPORTION("error_rate", error_rate)
+    b, p = voters(trees, error_rate)
     rho = PROPORTION("correlation", correlation)
     alpha = beta = None
     if rho == 1 or p in (0, 1):  # all vote alike

@@ -14,11 +14,11 @@ Known = dict[str | float, int]  # each class, and its number
 _BLOCK_CELLS = 1 << 14
 
 
-def _bad_cell(table: Table, line: int, column: int, cell: str) -> Refusal:
-    more = ""
+def _bad_cell(table: Table, plan: Plan, line: int, column: int, cell: str) -> Refusal:
+    more, is_truth = "", table.choices.truth in (str(column + 1), *plan.names[column : column + 1])
     if cells.is_label(cell):
         more = ", or leave its column out with --ignore; for class labels add --classes"
-    elif cell in cells.MISSING and not table.choices.oob:
+    elif cell in cells.MISSING and not (plan.has_gaps or is_truth):
         more = ". If empty cells are the trees that trained on the row, add --oob"
     return table.bad_cell(line, column, cell, more)
 
@@ -40,7 +40,7 @@ def _from_rows(rows: list[Row], table: Table, plan: Plan) -> Block:
     values = body.doubles(flat, table, plan.has_gaps)
     if len(values) < len(flat):
         position, column = divmod(len(values), len(plan.numeric))
-        raise _bad_cell(table, lines[position], plan.numeric[column], flat[len(values)])
+        raise _bad_cell(table, plan, lines[position], plan.numeric[column], flat[len(values)])
     return Block(lines, np.frombuffer(values).reshape(len(rows), -1), texts)
 
 
@@ -60,7 +60,7 @@ def _numbered(block: Block, table: Table, plan: Plan, known: Known) -> Block:
     if np.isinf(codes).any():
         row, column = np.argwhere(np.isinf(codes[places]))[0]
         cell = block.classes[places[row, column]]
-        raise _bad_cell(table, block.lines[row], plan.numeric[column], cell)
+        raise _bad_cell(table, plan, block.lines[row], plan.numeric[column], cell)
     return block._replace(values=codes[places])
 
 

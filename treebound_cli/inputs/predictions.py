@@ -7,9 +7,9 @@ import numpy as np
 from treebound_cli.inputs import blocks, body, cells, layout, trees
 from treebound_cli.inputs.table import Block, Plan, Row, Table
 from treebound_cli.numerics.arrays import Doubles
+from treebound_cli.numerics.streams import Rows
 from treebound_cli.numerics.transposition import transposed
 from treebound_cli.refusal import counted, listing
-from treebound_cli.validity.forests import Rows
 from treebound_cli.validity.given import check_trees
 from treebound_cli.validity.watch import Watch
 

@@ -1,5 +1,7 @@
 """A matrix typed in an option, whose entries are exact expressions and are meant as they stand."""
 
+from fractions import Fraction
+
 from treebound_cli.inputs import expression, shape
 from treebound_cli.inputs.formats import printed
 from treebound_cli.inputs.table import Table
@@ -16,14 +18,16 @@ def matrix(text: str) -> Covariances:
     if not (rows := [row.cells for row in (*table.head, *table.rows) if row.cells]):
         raise Refusal("--matrix is empty", "separate the rows by semicolons: --matrix '4,1;1,4'")
     check_trees(max(len(rows), *map(len, rows)), "--matrix is too large")
+    values: list[list[Fraction]] = [[] for _ in rows]
     spans = [(next(i for i, cell in enumerate(row) if cell), len(row)) for row in rows]
-    runs = [shape.Run(line, "", span, span[1]) for line, span in enumerate(spans, 1)]
-    found, entries = shape.find(table, runs, None, 0), {}
     for i, row in enumerate(rows):
-        for j, column in enumerate(range(*spans[i]), found.span(i)[0]):
+        for column in range(*spans[i]):
             try:
                 expression.check_commas(row[max(0, column - 1) : column + 1])
-                entries[i, j] = expression.number(row[column])
+                values[i].append(expression.number(row[column]))
             except Refusal as refusal:
                 raise refusal.within(table.place(i + 1, column)) from None
+    runs = [shape.Run(line, "", span, span[1]) for line, span in enumerate(spans, 1)]
+    span = shape.find(table, runs, None, 0).span
+    entries = {(i, j): x for i, row in enumerate(values) for j, x in enumerate(row, span(i)[0])}
     return from_entries(len(rows), entries)

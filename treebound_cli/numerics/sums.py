@@ -67,6 +67,12 @@ def spread(means: Doubles, within: float) -> float:
     return mean_square(means - means.mean()) * len(means) / (len(means) - 1)
 
 
+def skewness(means: Doubles, variance: float) -> float:
+    """`variance` is their `spread`."""
+    sd = math.sqrt(variance * (1 - 1 / len(means)) or math.inf)
+    return float((((means - means.mean()) / sd) ** 3).mean())
+
+
 def leave_one_out(rows: Moments) -> tuple[Doubles, Doubles]:
     """The sample variance of the means, and the mean of the variances, without each row."""
     offsets, count = rows.offsets, len(rows.sizes)

@@ -1,14 +1,14 @@
 """Could these predictions, true values and in-bag counts have come from one forest?"""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from treebound_cli import limits
+from treebound_cli.numerics import streams
 from treebound_cli.numerics.arrays import Doubles, array_of, codes_of
 from treebound_cli.refusal import Refusal, quoted
-
-Rows = tuple[Doubles, Doubles | None]  # predictions, and the true values of their rows
 
 
 def from_arrays(
@@ -46,22 +46,45 @@ def group_numbers(names: Any, rows: int) -> Doubles:
     return numbers
 
 
-def check_size(trees: int, has_inbag: bool) -> None:
-    if trees < 2:
-        fix = "give two trees; a single column is one forest without --no-transpose"
-        raise Refusal("one tree shows no variation between trees", fix)
-    if has_inbag and trees > limits.INBAG_TREES:
-        cause = f"there are {trees:,} trees, and the limit with --inbag is {limits.INBAG_TREES:,}"
-        raise Refusal(cause, "export the same first trees in both tables")
+def _sized(blocks: Iterable[streams.Rows], has_inbag: bool) -> Iterator[streams.Rows]:
+    for block, truth in blocks:
+        if (trees := block.shape[1]) < 2:
+            fix = "give two trees; a single column is one forest without --no-transpose"
+            raise Refusal("one tree shows no variation between trees", fix)
+        if has_inbag and trees > (most := limits.INBAG_TREES):
+            cause = f"there are {trees:,} trees, and the limit with --inbag is {most:,}"
+            raise Refusal(cause, "export the same first trees in both tables")
+        yield block, truth
 
 
-def check_classes(voted: set[float], true: set[float]) -> None:
-    if voted.isdisjoint(true) and len(voted | true) > 2:
+def predictions(
+    blocks: Iterable[streams.Rows], classes: bool, oob: bool, has_inbag: bool
+) -> streams.Summary:
+    """A tree a column, with the classes numbered."""
+    found = streams.summary(_sized(blocks, has_inbag), classes, oob, has_inbag)
+    if not found.used.any():
+        raise Refusal("no row has two predictions", "grow more trees")
+    if found.codes.isdisjoint(found.true_codes) and len(found.codes | found.true_codes) > 2:
         cause = "no vote is ever a true label, so the votes and the truth use different codes"
         raise Refusal(cause, "write both alike; in scikit-learn, map votes with forest.classes_")
+    return found
 
 
-def as_counts(counts: Doubles, trees: int, rows_before: int) -> Any:
+def check_replicates(rows: int) -> None:
+    if rows < 3:
+        cause = f"a floor needs at least 3 rows, each a forest, and this table has {rows}"
+        raise Refusal(cause, "fit more forests; for one forest's predictions use --rows points")
+
+
+def check_resampled(count_variance: float, absent_share: float) -> None:
+    if count_variance < 1e-9 or not absent_share:
+        raise Refusal(
+            "the in-bag counts show no resampling: every tree drew the same observations",
+            "a floor needs trees that were grown on bootstrap samples or subsamples",
+        )
+
+
+def _as_counts(counts: Doubles, trees: int, rows_before: int) -> Any:
     """As bytes if they fit, which makes every later pass over them cheap."""
     if counts.shape[1] != trees:
         cause = f"the in-bag table has {counts.shape[1]:,} trees, and the predictions {trees:,}"
@@ -79,7 +102,15 @@ def as_counts(counts: Doubles, trees: int, rows_before: int) -> Any:
     return counts
 
 
-def check_not_row_numbers(mean: float, most: float, rows: int) -> None:
-    if mean > 2 and most >= rows - 1:
+def inbag_counts(blocks: Iterable[Doubles], trees: int) -> streams.Counts:
+    def checked() -> Iterator[Doubles]:
+        rows = 0
+        for block in blocks:
+            yield _as_counts(block, trees, rows)
+            rows += len(block)
+
+    found = streams.counts(checked(), trees)
+    if found.total > 2 * found.rows * trees and found.largest >= found.rows - 1:
         cause = "the in-bag table holds row numbers, not counts: each tree draws far too many rows"
         raise Refusal(cause, "count them: numpy.bincount(drawn, minlength=n) for each tree")
+    return found

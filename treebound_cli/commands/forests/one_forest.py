@@ -106,7 +106,8 @@ def _classes(found: Estimate, asked: Question, data: Data) -> tuple[Result, Word
     notes = []
     if found.rows < _FEW_VOTED_ROWS:
         notes.append(f"The rate is rough with only {counted(found.rows, 'row')}.")
-    if data.forest.has_unmatched_classes:
+    voted, true = data.forest.codes, data.forest.true_codes
+    if not (voted <= true or true <= voted):
         notes.append("A class is voted but never true, and another the reverse: check their codes.")
     normal = Assumption(
         "normal-margins",

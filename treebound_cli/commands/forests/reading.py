@@ -4,18 +4,19 @@ from itertools import compress
 from typing import NamedTuple
 
 from treebound_cli.core import floors
-from treebound_cli.core.forest import Forest, gather, gather_bags
 from treebound_cli.inputs import cells, formats
 from treebound_cli.inputs.predictions import Predictions
 from treebound_cli.inputs.table import Choices
+from treebound_cli.numerics.streams import Summary
 from treebound_cli.refusal import Refusal, listing
+from treebound_cli.validity import forests
 
 _HOW_TO_GIVE = "give per-tree predictions as FILE or on standard input, a tree a column"
 _MOST_FRACTIONAL_CLASSES = 20
 
 
 class Data(NamedTuple):
-    forest: Forest
+    forest: Summary
     labels: list[str]  # of the rows that were used; empty if they have none
     groups: list[str] | None
     jackknives: floors.Jackknives | None
@@ -37,9 +38,8 @@ def _check_same_trees(ours: list[str], theirs: list[str]) -> None:
 
 
 def _jackknives(
-    path: str, predictions: Predictions, forest: Forest
+    path: str, predictions: Predictions, forest: Summary
 ) -> tuple[floors.Jackknives, str]:
-    assert forest.products is not None
     ours, is_transposed = predictions.choices, predictions.columns.has_a_tree_a_row
     # Without a header, a number names a column of the predictions only.
     named = [name for name in ours.named if predictions.tree_names or not name.isdigit()]
@@ -48,15 +48,15 @@ def _jackknives(
     try:
         with formats.opened(path, choices, "give the in-bag counts") as table:
             inbag = Predictions(table)
-            bags = gather_bags((counts for counts, _ in inbag), forest.trees)
+            bags = forests.inbag_counts((counts for counts, _ in inbag), forest.columns)
     except Refusal as refusal:
         raise refusal.within("--inbag") from None
     _check_same_trees(predictions.tree_names, inbag.tree_names)
-    reading = f"; the in-bag counts as {inbag.describe(bags.observations, forest.trees)}"
-    return floors.jackknives(forest.products, len(forest.used), bags), reading
+    reading = f"; the in-bag counts as {inbag.describe(bags.rows, forest.columns)}"
+    return floors.jackknives(forest, bags), reading
 
 
-def _check_classes(classes: dict[str | float, int], forest: Forest) -> None:
+def _check_classes(classes: dict[str | float, int]) -> None:
     fractional = [label for label in classes if isinstance(label, float) and not label.is_integer()]
     if len(fractional) > _MOST_FRACTIONAL_CLASSES:
         cause = (
@@ -70,8 +70,10 @@ def read(path: str | None, choices: Choices, inbag: str | None) -> Data:
         raise Refusal("only one table can come from standard input", "give the other as a file")
     with formats.opened(path, choices, _HOW_TO_GIVE) as table:
         predictions = Predictions(table)
-        forest = gather(predictions, bool(choices.classes), choices.oob, inbag is not None)
-    _check_classes(predictions.classes, forest)
+        forest = forests.predictions(
+            predictions, bool(choices.classes), choices.oob, inbag is not None
+        )
+    _check_classes(predictions.classes)
     both, more = _jackknives(inbag, predictions, forest) if inbag is not None else (None, "")
     labels = predictions.labels
     if choices.oob:
@@ -82,5 +84,5 @@ def read(path: str | None, choices: Choices, inbag: str | None) -> Data:
         None if choices.group is None else predictions.groups,
         both,
         predictions.watch.are_votes,
-        predictions.describe(len(forest.used), forest.trees) + more,
+        predictions.describe(len(forest.used), forest.columns) + more,
     )

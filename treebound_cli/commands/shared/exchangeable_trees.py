@@ -6,12 +6,13 @@ from typing import Annotated, NamedTuple
 from treebound_cli.commands.shared import files
 from treebound_cli.commands.shared.options import Once, flag, number, number_or_function
 from treebound_cli.core.exchangeable import Average, exchangeable
-from treebound_cli.core.exchangeable_trees import HOW_TO_GIVE, Exchangeable, Term, pooled
+from treebound_cli.core.exchangeable_trees import Exchangeable, pooled
 from treebound_cli.numerics.digits import short_text
 from treebound_cli.numerics.domains import NOT_NEGATIVE
 from treebound_cli.numerics.values import FunctionOfB, Value
 from treebound_cli.refusal import Refusal
 from treebound_cli.result import AgainstTrees, Assumption, Quantity, Step, Symbols
+from treebound_cli.validity.moments import HOW_TO_GIVE, Term
 
 _SIGMA = ("v", "sigma**2")
 _VARIANCE = number_or_function("--variance -v --sigma2", "v", "One tree's variance. May use B.")
