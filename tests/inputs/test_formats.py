@@ -168,6 +168,10 @@ def test_small_typed_matrices(text):
     [
         "   t1  t2\n1 cat cat\n2 dog cat\n   t3  t4\n1 cat dog\n2 dog dog\n",
         '     [,1] [,2] [,3] [,4]\n[1,] "a"  "a"  "a"  "b"\n[2,] "b"  "a"  "b"  "b"\n',
+        "[[true,true,true,false],[false,true,false,false]]",
+        "Class 1,Class 1,Class 1,Class 2\nClass 2,Class 1,Class 2,Class 2\n",
+        "      t1     t2     t3     t4\n0  (0,5]  (0,5]  (0,5]  (5,9]\n"
+        "1  (5,9]  (0,5]  (5,9]  (5,9]\n",
         saved(lambda file: np.save(file, [list("aaab"), list("babb")])),
     ],
 )

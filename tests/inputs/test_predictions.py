@@ -1,5 +1,6 @@
 import gzip
 import tracemalloc
+from statistics import NormalDist
 from unittest.mock import patch
 
 import numpy as np
@@ -78,6 +79,12 @@ EXPORTS = {
         "--columns '*'",
         SHUFFLED.reset_index(names="Unnamed: 0").to_csv(),
     ),
+    "dates for an index": ("", FRAME.set_axis([f"Jan {i} 2024" for i in range(120)]).to_csv()),
+    "a comment that gives x": ("", "# x = 0.5, 1.2, 3.4, 1, 1, 9, 4\n" + as_csv(TABLE)),
+    "a row of text first": (
+        "--transpose --ignore city",
+        FRAME.assign(city="Oslo")[["city", *FRAME]].T.to_csv(),
+    ),
     "lists": ("", str(TABLE.tolist())),
 }
 
@@ -135,6 +142,15 @@ def test_the_fast_path_reads_and_refuses_as_the_general_one(export, data):
         ("datasets", as_csv(np.c_[TABLE, TABLE[:, 0] > 100]), "--ignore 7"),
         ("datasets", NAMED.to_csv() + "Mean:,1,1,1,1,1,1\n", "Mean:"),
         ("datasets", FRAME[:10].to_string() + "\n# \u2139 110 more rows", "truncated"),
+        ("datasets", "# Tree 1,Tree 2,y\n" + as_csv(TABLE[:, :3]), "--ignore 'y'"),
+        ("datasets", "# columns: t1 t2 y\n" + as_csv(TABLE[:, :3]), "--ignore 'y'"),
+        ("datasets", "t1 t2 y\n" + as_csv(TABLE[:, :3]), "--ignore 'y'"),
+        ("datasets", as_csv(TABLE[:, :3]) + "9.5 6.5 8.25\n", "line 121"),
+        ("datasets", '{"run0": [1, 2, 4.5], "run1": [5, 7, 6], "run2": [2, 2, 5]}', "--transpose"),
+        ("points", "Predictions: 2.5, 4.5, 9.5, 3", "--index"),
+        ("points", "t1 2,5\nt2 4,5\nt3 9,5", "--decimal comma"),
+        ("points --classes", "dog,cat,cat,cat", "--index"),
+        ("points --classes", "1\n0\n0\n0", "--header"),
         ("datasets", "0,1\n1,1\n0,0\n1,0", "--header"),
         ("points --no-transpose", "0,1,1,0\n1,1,0,0", "--index"),
         ("points", FRAME.T.add_prefix("point").to_csv(), "--transpose"),
@@ -167,6 +183,7 @@ def test_refusals(options, text, evidence):
         "[ 7.  9. 14.]",
         str(list(np.array([7.0, 9, 14]))),
         pd.Series([7, 9, 14]).to_json(),
+        "     [,1] [,2]\n[1,]    7    9\n     [,3]\n[1,]   14\n",
     ],
 )
 def test_a_single_column_is_one_forest(text):
@@ -181,6 +198,21 @@ def test_small_tables_that_could_be_mistaken(text):
 def test_a_first_row_with_no_prediction_is_no_title():
     text = ",0,1,2\ntree_0,,,\ntree_1,1.5,2.5,\ntree_2,3.5,6.5,1.5\n"
     assert results("estimate --oob --transpose", text)["trees"] == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0\n1\n1\n1\n0",
+        '["no", "yes", "yes", "yes", "no"]',
+        "['low risk' 'high' 'high' 'high' 'low risk']",
+        "[false, true, true, true, false]",
+    ],
+)
+def test_one_column_of_votes(text):
+    u = np.sqrt((1 - 0.2**2) * 5 / 4)
+    expected = NormalDist().cdf(-0.2 * np.sqrt(5) / u)
+    assert results("estimate --classes", text)["flip_rate"] == pytest.approx(expected)
 
 
 def test_equal_row_means_have_no_skewness():

@@ -35,8 +35,7 @@ def _from_rows(rows: list[Row], table: Table, plan: Plan) -> Block:
     lines, texts = [row.line for row in rows], [[found[i] for found in padded] for i in plan.texts]
     if plan.has_classes:
         places = {label: place for place, label in enumerate(dict.fromkeys(flat))}
-        codes = np.array([places[cell] for cell in flat], float)
-        return Block(lines, codes.reshape(len(rows), -1), texts, list(places))
+        return Block(lines, np.reshape([*map(places.get, flat)], (len(rows), -1)), texts, [*places])
     values = body.doubles(flat, table, plan.has_gaps)
     if len(values) < len(flat):
         position, column = divmod(len(values), len(plan.numeric))

@@ -20,7 +20,7 @@ def _second_table(table: Table, row: Row) -> Refusal:
 
 def _check_nothing_beside(table: Table, found: Layout) -> None:
     rows = [found.header, *found.data] if found.header else found.data
-    for column in range(found.labels or 1, min(found.width, LOOK) - 1):
+    for column in range(1, min(found.width, LOOK) - 1):
         if len(rows) > 1 and not any(row.cell(column) for row in rows):
             cause = "its values are missing, or a second table lies beside the first"
             fix = "fill it in, or give one table alone; if empty cells are out of bag, add --oob"
@@ -71,7 +71,7 @@ def pieces(
                 table.skipped.setdefault("a repeated header", []).append(piece.line)
                 continue
             if asides.is_comment(piece, found.width):
-                asides.skip(table, "a comment", piece)
+                asides.skip(table, piece, "a comment", found.data[0])
                 continue
             if asides.is_words(piece) and not (choices.classes or choices.oob or is_text(first)):
                 is_label = cells.stem(first) == cells.stem(label) or first in found.names
@@ -87,7 +87,7 @@ def pieces(
     for row in words:
         if len(row.cells) >= found.width > 1 and row.delimiter != SPACES:
             raise table.bad_cell(row.line, found.labels, row.cell(found.labels))
-        asides.skip(table, "a footnote", row)
+        asides.skip(table, row, "a footnote", found.data[0])
     if last is None:
         raise Refusal("the table has labels but no numbers", "give them, or say --no-header")
     if table.delimiter and last is piece and isinstance(last, Row) and last.cells:

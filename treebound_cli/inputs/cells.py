@@ -31,11 +31,11 @@ class Stored(str):
     """A number that the file stores as a number, so that no decimal mark applies to it."""
 
 
-def stored(value: object) -> str:
+def stored(value: object, missing: str = "") -> str:
     """With the fewest digits that keep it."""
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return "" if value is None else str(value).strip()
-    return Stored(repr(value).removesuffix(".0"))
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Stored(repr(value).removesuffix(".0"))
+    return value if isinstance(value, Stored) else missing if value is None else str(value).strip()
 
 
 class Notation(NamedTuple):

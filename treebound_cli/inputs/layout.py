@@ -5,11 +5,11 @@ Only the shape and the kinds of cell decide. Each rule is a row of a table in th
 
 import re
 from collections import Counter
-from itertools import dropwhile, takewhile, zip_longest
+from itertools import chain, dropwhile, zip_longest
 from typing import NamedTuple
 
 from treebound_cli.inputs import asides, cells
-from treebound_cli.inputs.cells import NO_NAME, are_votes, counts, family, is_label
+from treebound_cli.inputs.cells import NO_NAME, are_votes, counts, family, is_label, stem
 from treebound_cli.inputs.table import LOOK, SPACES, Row, Table
 from treebound_cli.refusal import Refusal, quoted
 
@@ -42,14 +42,19 @@ def _width(table: Table, rows: list[Row]) -> int:
 
 
 def _starts_table(table: Table, row: Row, below: Row | None, width: int) -> bool:
-    if table.choices.classes:
+    choices, first = table.choices, row.cells[0]
+    if choices.classes:
         return len(row.cells) > 1 or width == 1 or below is None
+    is_named = choices.transpose and first in choices.named and row is not table.head[0]
+    is_empty = choices.oob and below and [stem(below.cells[0])] == list(map(stem, row.cells))
+    if is_named or is_empty:  # a row of groups, or a label like the next with no prediction
+        return True
     if not asides.holds_numbers(row) or below is None:
         return row.values > 0 and below is None
     if row.values > 1 or not is_label(row.filled[0]):
-        return bool(row.cells[0] or set(row.filled) != {"-"})  # not a row of blank units
+        return bool(first or set(row.filled) != {"-"})  # not a row of blank units
     # A label and one number is a note, such as "Trees,5", unless the next row carries on like it.
-    carries_on = len(below.cells) == min(width, len(row.cells) + 1)
+    carries_on = choices.oob or len(below.cells) == min(width, len(row.cells) + 1)
     return carries_on and below.values > 0 and is_label(below.filled[0])
 
 
@@ -86,10 +91,10 @@ def _words_name_columns(table: Table, row: Row, rows: list[Row], width: int) -> 
 def _numbers_name_a_matrix(table: Table, rows: list[Row], width: int) -> bool:
     first, firsts = rows[0].cells, [row.cells[0] for row in rows[1:]]
     corner, numbers = first[0], list(filter(None, first[1:]))
-    tallest = len(rows) if table.is_whole else len(first)
+    longest = max((len(row.cells) for row in rows[1:]), default=0)
     if firsts and (not corner or (is_label(corner) and not any(map(is_label, firsts)))):
         # A symmetric matrix whose first entry is lost or spoiled looks just the same.
-        is_corner = not corner or (re.match(r"[^-+.,\d]", corner) and 2 < len(first) <= tallest)
+        is_corner = not corner or (re.match(r"[^-+.,\d]", corner) and 2 < len(first) <= longest)
         are_names = all(is_label(cell) or _NUMBER_AS_NAME.fullmatch(cell) for cell in numbers)
         if is_corner and are_names and (len(set(numbers)) == len(numbers) or "" in first[1:]):
             return True
@@ -126,54 +131,58 @@ def _numbers_name_predictions(table: Table, rows: list[Row]) -> bool:
 
 def _labels_votes(line: list[str], rows: list[Row], what: str, option: str) -> bool:
     """With classes, a first row or column whose values recur among the votes is data."""
-    seen = Counter(cell for row in {tuple(row.cells) for row in rows} for cell in row)
+    repeat = rows[0].cells if family(rows[0].cells) else None  # of a header, as cat leaves
+    seen = Counter(chain(rows[0].cells, *(row.cells for row in rows[1:] if row.cells != repeat)))
     recurring = sum(seen[cell] > 1 or cell in cells.MISSING for cell in line)
-    if counts(line) and recurring == len(line) >= 5:
+    is_lone_vote = not (line[1:] or recurring) and (option == "index" or not is_label(line[0]))
+    if is_lone_vote or (counts(line) and recurring == len(line) >= 5):
         raise in_doubt(what, option)
     return recurring < len(line) if counts(line) else 2 * recurring < len(line)
 
 
+def _names_in_aside(above: list[Row], width: int) -> Row | None:
+    """numpy.savetxt writes a header as it was typed: in any delimiter, and as a comment."""
+    for row in reversed(above):
+        text = re.sub(r"^[#\s]*(?:\w+:)?", "", row.text).strip()
+        for delimiter in (row.delimiter, ",", ";", "\t", SPACES):
+            names = Row(row.line, text.replace('"', ""), delimiter)
+            numbers = [cell for cell in names.filled if not is_label(cell)]
+            is_comment = row.text[:1] == "#" and (delimiter != SPACES or row.delimiter == SPACES)
+            are_names = family(names.cells) or (is_comment and " " not in names.cell(0))
+            if len(names.cells) == width and are_names and (counts(numbers) or not numbers):
+                return names
+    return None
+
+
 def _header(table: Table, above: list[Row], rows: list[Row], width: int) -> Row | None:
-    """One of the rows of words `above` the numbers, or the first of `rows`."""
+    """One of the lines `above` the numbers, or the first of `rows`."""
     top, choices = rows[0], table.choices
+    words = [row for row in above if not (choices.classes or asides.is_comment(row, width))]
+    aside = None if choices.is_matrix else _names_in_aside(above, width)
     if table.has_header is not None:
-        fitting = [row for row in above if len(row.padded) >= width - 1 and not choices.classes]
-        return [top, *fitting][-1] if table.has_header else None
-    if choices.classes:
-        has_corner = not top.cells[0] and (counts(top.cells[1:]) or not choices.oob)
-        return top if has_corner or _labels_votes(top.cells, rows, "row 1", "header") else None
+        fitting = [row for row in words if len(row.padded) >= width - 1]
+        return [aside or top, *fitting][-1] if table.has_header else None
     # Of two rows of names, the one that tells the columns apart: not units, or a forest's name.
-    named = [row for row in reversed(above) if _words_name_columns(table, row, rows, width)]
-    if best := max(named, key=lambda row: len(set(row.filled)), default=None):
+    named = [row for row in reversed(words) if _words_name_columns(table, row, rows, width)]
+    if best := max(named, key=lambda row: len(set(row.filled)), default=aside):
         is_title = _is_phrase(table, best) and not top.cells[0]
         if not (counts(top.filled) and (is_title or len(set(best.filled)) < len(best.filled))):
             return best
+    if choices.classes:
+        has_corner = not top.cells[0] and (counts(top.cells[1:]) or not choices.oob)
+        return top if has_corner or _labels_votes(top.cells, rows, "row 1", "header") else None
     if choices.is_matrix:
         return top if _numbers_name_a_matrix(table, rows, width) else None
     return top if _numbers_name_predictions(table, rows) else None
 
 
-def _commented_header(comments: list[Row], width: int) -> list[Row]:
-    """numpy.savetxt writes its header as a comment, in whatever delimiter it was typed."""
-    for row in reversed(comments):
-        names = Row(row.line, text := row.text.lstrip("# ").strip(), row.delimiter)
-        if row is not comments[-1] or len(names.cells) != width:
-            names = Row(row.line, re.split(r"[,;\s]+", text))
-            if not family(names.cells):
-                continue
-        are_names = (not names.values or counts(names.cells)) and " " not in names.cell(0)
-        if are_names and len(names.cells) == width:
-            return [names]
-    return []
-
-
-def _of_matrix(table: Table, found: Layout, titles: list[Row]) -> Layout:
+def _matrix_labels(table: Table, found: Layout, titles: list[Row]) -> int:
     firsts, names, data = found.column(0), found.names, found.data
     has_counter = counts(firsts) and all(map(is_label, found.column(1)))
     if table.has_index is not None or has_counter:
-        return found._replace(labels=0 if table.has_index is False else 1 + has_counter)
+        return 0 if table.has_index is False else 1 + has_counter
     if 2 * sum(map(is_label, firsts)) > len(firsts) or (names and NO_NAME.fullmatch(names[0])):
-        return found._replace(labels=1)
+        return 1
     # Without its first line, a lower triangle can pass for a smaller one with an index.
     is_triangle = [len(row.cells) for row in data[:2]] == [2, 3] and counts(firsts)
     for row in titles if is_triangle else ():
@@ -183,7 +192,7 @@ def _of_matrix(table: Table, found: Layout, titles: list[Row]) -> Layout:
         is_one_wider = len(data) + 1 in (found.width, len(names))
     else:
         is_one_wider = len(data[0].cells) > 1 and data[0].cells[: len(firsts)] != firsts
-    return found._replace(labels=is_one_wider and (counts(firsts) or set(names) >= set(firsts)))
+    return is_one_wider and (counts(firsts) or set(names) >= set(firsts))
 
 
 def _has_index(table: Table, found: Layout) -> bool:
@@ -198,6 +207,9 @@ def _has_index(table: Table, found: Layout) -> bool:
     if table.choices.classes:
         return not is_claimed and _labels_votes(firsts, found.data, "column 1", "index")
     numbers = [first for first in firsts if not is_label(first)]
+    if not names and all(re.search(r"[:=] +[-+.\d]+$", first) for first in firsts):
+        cause = f"{quoted(firsts[0])} could be a label, or a label and the first tree"
+        raise Refusal(cause, "say --index if it is a label, or put a delimiter before the number")
     is_counter = counts(numbers) and 2 * len(numbers) > len(firsts)  # a total may follow
     could_be_data = len(firsts) == 1 or are_votes(row.cells for row in found.data)
     if is_counter and could_be_data and not (trees or is_claimed):
@@ -205,36 +217,33 @@ def _has_index(table: Table, found: Layout) -> bool:
     return is_counter or not numbers
 
 
-def _of_predictions(table: Table, found: Layout) -> Layout:
+def _prediction_names(table: Table, found: Layout) -> list[str]:
     names, header, firsts = found.names, found.header, found.column(0)
     if header and len(header.padded) == len(names) == found.width - 1:  # R prints no corner cell
         are_ids = len(set(firsts)) == len(firsts) > 2 and all(map(str.isdigit, firsts))
         is_index = table.has_index or are_ids or counts(firsts) or all(map(is_label, firsts))
-        names = ["", *names] if is_index or header.delimiter == SPACES else names
-    elif header and len(names) < found.width <= len(header.padded) and not family(names):
-        names = header.padded[: found.width]
-    found = found._replace(names=names, width=len(names) or found.width)
-    return found._replace(labels=found.width > 1 and _has_index(table, found))
+        return ["", *names] if is_index or header.delimiter == SPACES else names
+    return header.padded[: max(found.width, len(names))] if header and not family(names) else names
 
 
 def find(table: Table) -> Layout:
     choices, filled = table.choices, [row for row in table.head if row.cells]
     width = _width(table, filled)
     rows = [row for row in filled if not asides.is_comment(row, width)]
-    may_lack_names = not choices.is_matrix and table.has_header is not False
-    if may_lack_names and rows and (choices.classes or rows[0].values):
-        comments = list(takewhile(lambda row: row is not rows[0], filled))
-        rows = _commented_header(comments, width) + rows
     data = _from_first_numbers(table, rows, width)
-    if header := _header(table, rows[: -len(data)], data, width):
+    if header := _header(table, filled[: filled.index(data[0])], data, width):
         asides.check_scale(table, header, header.cells[: 1 if family(header.filled) else LOOK])
-        below = rows[rows.index(header) + 1 :]
+        below = rows[rows.index(header) + 1 :] if header in rows else data
         data = below if below and choices.oob else _from_first_numbers(table, below, width)
     above = filled[: filled.index(data[0])]
     for row in (titles := [row for row in above if not (header and row.line == header.line)]):
-        asides.skip(table, "a comment" if row.cells[0].startswith("#") else "a title", row)
+        asides.skip(table, row, "a title", data[0])
     body = table.head[table.head.index(above[-1]) + 1 :] if above else table.head
     if not (choices.classes or choices.oob):
         data = [row for row in data if not asides.is_words(row)] or data
     found = Layout(header, header.cells if header else [], 0, width, body, data)
-    return _of_matrix(table, found, titles) if choices.is_matrix else _of_predictions(table, found)
+    if choices.is_matrix:
+        return found._replace(labels=_matrix_labels(table, found, titles))
+    names = _prediction_names(table, found)
+    found = found._replace(names=names, width=len(names) or width)
+    return found._replace(labels=found.width > 1 and _has_index(table, found))

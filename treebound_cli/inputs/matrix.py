@@ -135,13 +135,10 @@ def read(table: Table) -> Covariances:
 
         return precision.half_units(matrix.array, printed(), placed.name)
 
-    if len(runs) > limits.EXACT_TREES:
-        matrix: Any = _dense(numbers, placed)
-    else:
-        lines = {place: run.line for place, run in zip(placed.positions, runs, strict=True)}
-        matrix = _exact(table, printed(), lines, found.labels)
-    is_in_family = len(runs) - 1 in cells.family(placed.labels)
-    if not (is_in_family or table.choices.no_summary):
+    lines = {place: run.line for place, run in zip(placed.positions, runs, strict=True)}
+    is_small = len(runs) <= limits.EXACT_TREES
+    matrix = _exact(table, printed(), lines, found.labels) if is_small else _dense(numbers, placed)
+    if len(runs) - 1 not in cells.family(placed.labels) and not table.choices.no_summary:
         summaries.check_margin(matrix, placed.labels)
     reading = _describe(table, found, placed)
     return Covariances(matrix, placed.labels, half_units, table.precision, reading)

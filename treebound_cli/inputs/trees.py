@@ -21,12 +21,8 @@ _ALL = "if all are trees, give --columns '*'"
 class Columns(NamedTuple):
     names: list[str]
     used: list[int]  # the trees or, if the table is transposed, the points
-    is_transposed: bool
-    is_one_forest: bool  # in a single column
-
-    @property
-    def has_a_tree_a_row(self) -> bool:
-        return self.is_transposed or self.is_one_forest
+    has_a_tree_a_row: bool
+    is_one_forest: bool  # in a single column, whose rows need no names
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
@@ -116,7 +112,7 @@ def _is_transposed(table: Table, found: Layout, names: list[str]) -> bool:
         cause = "nothing says which side of the table is the trees"
     else:
         return False
-    rows, columns = ("row", "column") if table.is_oriented else ("inner key", "outer key")
+    rows, columns = ("row", "column") if table.is_oriented else ("inner key or place", "outer key")
     more = "; for one column with decimal commas, --decimal comma" if found.width == 2 else ""
     fix = f"add --transpose if each {rows} is a tree (scikit-learn's natural export)"
     raise Refusal(cause, f"{fix}, or --no-transpose if each {columns} is{more}")
@@ -127,19 +123,20 @@ def select(table: Table, found: Layout) -> Columns:
     names, places = found.names or [""] * found.width, range(found.labels, found.width)
     if cells.lack_names(names):  # unnamed columns go by their numbers
         names = [name or str(number) for number, name in enumerate(names, 1)]
-    if not (free := [i for i in places if names[i] not in choices.named]):
-        raise Refusal("no column of predictions is left", "check --ignore and --index")
+    free = [i for i in places if names[i] not in choices.named]
     used = [i for i in free if _matches(names[i], choices.columns)] or free
     is_named = bool(found.names) and any(found.names[i] for i in free)
     are_votes = cells.are_votes(row.cells for row in found.data)
     if len(free) <= 3 and not (choices.columns or are_votes):
         index = range(0 if {*family} >= {*free} else found.labels)
         _check_not_long(table, found, [*index, *free[:-1]])
-    if not (choices.columns or is_named or choices.classes or choices.are_counts):
+    if free and not (choices.columns or is_named or choices.classes or choices.are_counts):
         _check_not_ids(table, found, free)
     says_more = (choices.transpose, choices.truth, choices.group) != (None, None, None)
     is_one_forest = len(used) == 1 and used[0] not in family and not says_more
     candidates = [names[i] for i in used] if found.names else []
     if is_transposed := not is_one_forest and _is_transposed(table, found, candidates):
         used = sorted({*free, *(i for i in places if names[i].isdigit())})  # a number names a row
-    return Columns(names, used, is_transposed, is_one_forest)
+    if not used:
+        raise Refusal("no column of predictions is left", "check --ignore and --index")
+    return Columns(names, used, is_transposed or is_one_forest, is_one_forest)

@@ -94,7 +94,7 @@ def _tops(rows: list[Row]) -> list[int]:
 
 def _unwrapped(rows: list[Row], rest: Iterator[Row]) -> Iterator[Row]:
     """Joins the blocks of a table that was too wide for the screen: other names, the same rows."""
-    start, stop = next(((a, b) for a, b in pairwise(_tops(rows)) if b - a > 2), (0, 0))
+    start, stop = next(((a, b) for a, b in pairwise(_tops(rows)) if b - a > 1), (0, 0))
     has_other_names = rows[start].cells != rows[stop].cells
     if not (has_other_names and rows[start + 1].cell(0) == rows[stop + 1].cell(0)):
         return chain(rows, rest)

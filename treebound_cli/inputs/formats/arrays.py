@@ -56,11 +56,11 @@ class _Batch(NamedTuple):
 
 
 def _table(name: str, batches: Iterator[_Batch], header: list[str] | None, **details: Any) -> Table:
-    line, taken, opened = int(header is not None), 0, list[_Batch]()
+    top = [] if header is None else [Row(1, header)]
+    line, taken, opened = len(top), 0, list[_Batch]()
 
     def rows() -> Iterator[Row]:
         nonlocal line, taken
-        yield from [] if header is None else [Row(1, header)]
         for batch in batches:
             opened[:] = [batch]
             for taken in range(1, len(batch.values) + 1):
@@ -73,7 +73,7 @@ def _table(name: str, batches: Iterator[_Batch], header: list[str] | None, **det
             block = batch.block(lines, plan)
             yield from [block] if block else starmap(batch.row, enumerate(lines))
 
-    return Table(name, rows(), "row", header is not None, bulk=bulk, **details)
+    return Table(name, chain(top, rows()), "row", bool(top), bulk=bulk, **details)
 
 
 def read_npy(stream: IO[bytes]) -> Table:

@@ -33,7 +33,6 @@ class Lines:
         self.file, self.stream, self.delimiter = file, stream, mark
         self.count, self.held = int(bool(declared)), ""  # the lines read, and one that was put back
         name = f"text separated by {marks.NAMES.get(mark, quoted(mark))}"
-        name = "one column of text" if mark == ONE_COLUMN else name
         self.table = Table(name, iter(()), delimiter=mark)
         self.table.replace_rows(self._rows(iter(self._line, "")), self._bulk)
 

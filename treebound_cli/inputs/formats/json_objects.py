@@ -66,18 +66,14 @@ def _sides(data: Any) -> tuple[list[Any] | None, list[Any] | None, Iterable[Iter
     raise Refusal("the JSON does not hold a table", _JSON_FIX)
 
 
-def _cell(value: Any) -> str:
-    return value if isinstance(value, Stored) else stored("NA" if value is None else value)
-
-
 def read(text: str) -> Table:
     documents = list(_json_documents(text))
     names, index, rows = _sides(data := documents[0] if len(documents) == 1 else documents)
     if index is not None:
         rows = [[label, *row] for label, row in zip(index, rows, strict=True)]
     header = [] if names is None else [names if index is None else ["", *names]]
-    listed = (Row(line, [*map(_cell, row)]) for line, row in enumerate([*header, *rows], 1))
-    # pandas' orientations "columns" and "index" are alike, and each is the other's transpose.
-    is_oriented = not (isinstance(data, dict) and _all(dict, data.values()))
+    listed = (Row(i, [stored(x, "NA") for x in row]) for i, row in enumerate([*header, *rows], 1))
+    # Under an object's keys could lie columns or rows, as in pandas' "columns" and "index".
+    is_oriented = not (names and isinstance(data, dict)) or "data" in data
     has_header, has_index = (None if side is None else True for side in (names, index))
     return Table("JSON", listed, "row", has_header, has_index, is_oriented=is_oriented)

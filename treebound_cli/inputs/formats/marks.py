@@ -1,9 +1,8 @@
 """A file's one delimiter and its one decimal mark, from its first lines."""
 
-import csv
 import re
-from contextlib import suppress
 from itertools import pairwise
+from operator import add
 
 from treebound_cli.inputs import cells
 from treebound_cli.inputs.cells import COMMA, POINT, Notation, Stored, is_number
@@ -11,37 +10,37 @@ from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Choices, Table, split
 from treebound_cli.refusal import Refusal, quoted, refuse_given
 
 NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
+NAMES[ONE_COLUMN] = "line ends alone"
+_ENCLOSED = re.compile(r'"[^"]{0,200}"|[(\[][-\w.]*, ?[-\w.]*[)\]]')  # also R's [,1] and (0,5]
+_LABEL_AND_NUMBER = re.compile(r"[^\W\d]\S* +-?\d+,\d+")
 
 
-def _is_run(cell: str, mark: str) -> bool:
-    """Two numbers in one cell. 1 200 is one, but not between commas, as in 4,1 200,5."""
-    words = re.split(" +", cell)[-2:]
-    return len(words) == 2 and all(map(is_number, words)) and (mark == "," or not is_number(cell))
-
-
-def _cut(line: str, marks: list[str]) -> tuple[str, list[str]]:
-    """At the first mark that parts the line, and leaves no run of numbers in a cell."""
-    for mark in marks:
-        with suppress(csv.Error):
-            found = split(line, mark)
-            bare = (cell for cell in found if f'"{cell}"' not in line)
-            if len(found) > 1 and not any(_is_run(cell, mark) for cell in bare):
-                return mark, found
-    return ONE_COLUMN, [line.strip()]
+def _evidence(line: str, mark: str, has_classes: bool | None) -> tuple[bool, bool, bool]:
+    """Whether the mark sets two numbers side by side, leaves a number, and parts the line."""
+    found = split(line.replace("\t", " | ") if mark == SPACES else line, mark)
+    is_inside = mark == "," and re.search(r",\d[\d.]* +-?\d", line)  # as in 4,5 1,5
+    numbers = [is_number(cell) and not is_inside for cell in found if cell]
+    is_parted = len(found) > 1 or (mark == ONE_COLUMN and any(numbers))
+    has_number = is_parted and any(numbers) and not has_classes
+    return any(map(all, pairwise(numbers))), has_number, is_parted
 
 
 def delimiter(sample: str, choices: Choices) -> str:
-    """The one that sets the most numbers side by side; then the most numbers, then lines."""
+    """The mark that fits the most lines best. Spaces are in labels too, so they lose every tie."""
     marks = [mark for mark in NAMES if mark != choices.decimal or '"' in sample]
-    tally = {mark: [0, 0, 0] for mark in (*marks, ONE_COLUMN)}
-    sample = re.sub('"[^"]{0,80}"', lambda quoted: quoted[0].replace("\n", " "), sample)
-    for line in re.sub(r"\[,\d+\]|\[\d+,\]", "V", sample).split("\n")[:40]:  # R's labels
-        if (line := line.lstrip(" ")[:300]) and not line.startswith("#"):
-            mark, found = _cut(line[: line.rindex('"')] if line.count('"') % 2 else line, marks)
-            numbers = [is_number(cell) for cell in found if cell]
-            counts = sum(map(all, pairwise(numbers))), sum(numbers), 1
-            tally[mark] = [sum(pair) for pair in zip(tally[mark], counts, strict=True)]
-    return max(tally, key=tally.__getitem__)
+    sample = _ENCLOSED.sub(lambda cell: "0" if is_number(cell[0].strip('"')) else "V", sample)
+    lines = [line.lstrip(" ")[:300] for line in sample.replace('"', "").split("\n")[:40]]
+    lines = [line for line in lines if line.strip() and not line.startswith("#")]
+    if lines and "," in marks and all(map(_LABEL_AND_NUMBER.fullmatch, lines)):
+        cause = f"in {quoted(lines[0])} the comma could be a delimiter or a decimal mark"
+        raise Refusal(cause, "say --delimiter comma or --decimal comma")
+    tally: dict[str, tuple[int, ...]] = dict.fromkeys(marks, (0, 0, 0))
+    for line in lines:
+        found = {mark: _evidence(line, mark, choices.classes) for mark in marks}
+        best = [mark for mark in marks if found[mark] == max(found.values())]
+        for mark in {best[0], *set(best) - {SPACES}}:
+            tally[mark] = tuple(map(add, tally[mark], found[mark]))
+    return max(marks, key=tally.__getitem__) if any(map(any, tally.values())) else ONE_COLUMN
 
 
 def notation(table: Table, decimal: str | None) -> Notation:

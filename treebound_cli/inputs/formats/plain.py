@@ -12,10 +12,9 @@ from collections import defaultdict
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Block, Plan
+from treebound_cli.inputs.table import LOOK, ONE_COLUMN, SPACES, Block, Plan
 
 _ROW_END, _GAP = b"1.7e308", b"1.6e308"
-_LOOK = 20
 _LONG_MANTISSA = re.compile(rb"[1-9][.0-9]{19}e")
 
 if sys.version_info < (3, 14):
@@ -123,7 +122,7 @@ def parse(delimiter: str, decimal: str, plan: Plan, text: str) -> Parsed | None:
     words = [*found.classes, *chain.from_iterable(outer)]
     if not is_marked or re.search('["\t]', "".join(words)) or (delimiter == SPACES and "" in words):
         return None
-    if names := plan.names[lead : lead + min(inner, _LOOK)]:  # a row may repeat them
+    if names := plan.names[lead : lead + min(inner, LOOK)]:  # a row may repeat them
         numbers = None if plan.has_classes else doubles(f"[{','.join(names)}]".encode())
         if {*names} <= {*found.classes} or (numbers and bytes(numbers) in bytes(found.values)):
             return None

@@ -8,10 +8,10 @@ from treebound_cli.inputs import asides, cells
 from treebound_cli.inputs.table import ONE_COLUMN, SPACES, Row, Table
 from treebound_cli.refusal import Refusal, quoted
 
-_NESTED = re.compile(r"(?m)^(?:[\w. ]{0,40}[=:]\s*)?(?:[\w.]+\()?\[\s*\[(?![^\W\dn])")
-_FLAT = re.compile(
-    r"\s*(?:[\w. ]{0,40}=\s*)?(?:[\w.]+\()?\[\s*(?:[-+.\d]|np\.)[^\[\]]*(?:\][^\[\]\n]*\s*)?"
-)
+_CALL = r"(?:[\w. ]{0,40}[=:]\s*)?(?:[\w.]+\()?"  # as in cov = array(
+_NESTED = re.compile(rf"(?m)^{_CALL}\[\s*\[(?![^\W\dntfTF])")
+_FIRST_ITEM = r"""[-+.\d"']|np\.|[Tt]rue|[Ff]alse"""
+_FLAT = re.compile(rf"\s*{_CALL}\[\s*(?:{_FIRST_ITEM})[^][]*(?:\][^][\n]*\s*)?")
 _R_VECTOR = re.compile(r"(?m)^ *\[\d+\] ")
 _AFTER_BRACKETS = re.compile(r"\s*(?:,\s*\w+=[\w.':<>]+\s*)*\)?;?\s*(?:```\s*)?")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
@@ -21,7 +21,8 @@ _LATEX = re.compile(
 )
 _LATEX_LEAD = re.compile(r"(?:[^\s=$]{0,40}\d\}?|\\times|\\cdot)\s*(?:\\[,;!]|\\left.)?\s*\Z")
 _LATEX_TRAIL = re.compile(r"[\w*]+\}\s*(?:\\right.\s*)?((?:\\times|\\cdot|[/*]|\^\{?-?\d).*)")
-_ONE_LINE = re.compile(r"((?:[ \t]*(?:#.*|[^\W\d][^;\n]*)?\n){0,8})([^;\n]*;[; \t]*[^;\s].*)\s*")
+_NOTES = r"(?:[ \t]*(?:#.*|[^\W\d][^;\n]*)?\n){1,8}(?=\s*[-+.\d][^;\n]*;\s*[-+.,\d])"
+_ONE_LINE = re.compile(rf"({_NOTES}|)([^;\n]*;[; \t]*[^;\s].*)\s*")
 _ENDED_ROWS = re.compile(r"(?:[-+./\d]+(?:(?:, *| +)[-+./\d]+)+ *;\n){1,200}[-+./\d, ]+;?\s*")
 _LATEX_NOISE = re.compile(r"\\(?:hline|\w+rule|phantom\{.\}|[,;! ])|\$|^\s*\[\d\w*\]|(?<!\\)%.*")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
@@ -30,7 +31,7 @@ _LATEX_POWER = re.compile(r"\s*\\(?:times|cdot)\s*10\^\{?([+-]?\d+)\}?")
 
 def _bracket_row(line: int, text: str) -> Row:
     text = _NUMPY_SCALAR.sub(r"\1", text) if "(" in text else text
-    return Row(line, text.replace("\n", " "), "," if "," in text else SPACES)
+    return Row(line, text.replace("\n", " ").replace("'", '"'), "," if "," in text else SPACES)
 
 
 def _stray(line: int, text: str) -> Refusal:
@@ -70,11 +71,9 @@ def _flat_rows(text: str, is_matrix: bool) -> Iterator[Row]:
         raise cells.truncated("line 1")
     if not _AFTER_BRACKETS.fullmatch(after):
         raise _stray(body.count("\n") + 1, after)
-    return semicolon_rows(body) if is_matrix or ";" in body else _column(_bracket_row(1, body))
-
-
-def _column(row: Row) -> Iterator[Row]:
-    return (Row(number, [cell]) for number, cell in enumerate(row.cells, 1))
+    if is_matrix or ";" in body:
+        return semicolon_rows(body)
+    return (Row(number, [cell]) for number, cell in enumerate(_bracket_row(1, body).cells, 1))
 
 
 def _markdown_rows(text: str) -> Iterator[Row]:
@@ -120,16 +119,15 @@ def _around(text: str, first_line: int = 1) -> Iterator[Row]:
 def read(sample: str, whole: Callable[[], str], is_matrix: bool) -> Table | None:
     """The printed form that the text begins like; None for delimited text."""
     opening = sample[:2_000]
+    rows: Iterator[Row]
     if is_matrix and _ENDED_ROWS.fullmatch(opening):
         return Table("rows ended by semicolons", semicolon_rows(whole()), "row")
-    if _R_VECTOR.match(opening) and not is_matrix:
-        rows = _column(Row(1, _R_VECTOR.sub("", whole()), SPACES))
-        return Table("R's print of a vector", rows, "row", False, False, is_notation_fixed=True)
     if (found := _NESTED.search(opening)) and opening.count("\n", 0, found.start()) < 5:
         rows = chain(_around(opening[: found.start()]), _nested_rows(whole(), found.start()))
         return Table("nested brackets", rows, is_notation_fixed=True)
-    if _FLAT.fullmatch(sample):
-        rows = _flat_rows(whole(), is_matrix)
+    is_from_r = _R_VECTOR.match(opening) and not is_matrix
+    if is_from_r or _FLAT.fullmatch(sample):
+        rows = _flat_rows(f"[{_R_VECTOR.sub('', whole())}]" if is_from_r else whole(), is_matrix)
         return Table("a bracketed list", rows, "row", False, False, is_notation_fixed=True)
     if (found := _LATEX.search(opening)) and ("&" in sample or "\\end{" in sample):
         if found[1] != "tabular" and (lead := _LATEX_LEAD.search(opening, 0, found.start())):
