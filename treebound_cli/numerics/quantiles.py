@@ -62,7 +62,13 @@ def f_upper(tail: float, first: int, second: int) -> float:
 
     def log_tail(log_x: arb) -> tuple[arb, arb]:
         odds = (log_x.exp() * a / b).mid()
-        found = _accurate(lambda: (1 / (1 + odds)).beta_lower(b, a, regularized=1))
+
+        def mass() -> arb:
+            if b <= a:  # FLINT is ten times as fast with the smaller shape first
+                return (1 / (1 + odds)).beta_lower(b, a, regularized=1)
+            return 1 - (odds / (1 + odds)).beta_lower(a, b, regularized=1)
+
+        found = _accurate(mass)
         log_beta = a.lgamma() + b.lgamma() - (a + b).lgamma()
         density = (a * odds.log() - (a + b) * odds.log1p() - log_beta).exp()
         return found.log(), -density / found
