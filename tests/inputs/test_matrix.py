@@ -294,6 +294,7 @@ def test_two_readings_need_the_option_that_decides(text, options, variance):
         ('{"a": {"a": 4, "a": 5}}', "twice"),
         ('{"a": ', "JSON"),
         ('"4,1\n1,4', "quote"),
+        ("1,2,.0\n2,1,.0\n.0,.0,1", "valid"),
         ("# only a comment", "no numbers"),
         ("4O\n1,9\n2,3,16", "line 1, column 1"),
         ("Sigma = 4\n1 9\n2 3 16", "line 1, column 1"),

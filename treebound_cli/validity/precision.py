@@ -4,6 +4,7 @@ A column has a finest decimal place and a most significant digits. An entry's un
 of the two, which is right for fixed decimals and for significant digits alike.
 """
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -77,9 +78,9 @@ def half_units(matrix: Doubles, sample: Sample, shape: str) -> Doubles:
     size, columns = len(matrix), _Columns(len(matrix))
     printed = [(column, n) for row in sample.values() for column, n in row.items() if "/" not in n]
     # pandas writes a whole number as 4.0, whatever it was rounded to.
-    are_whole = all("." not in number.removesuffix(".0") for _, number in printed)
-    for column, number in printed:
-        columns.observe(column, number.removesuffix(".0") if are_whole else number)
+    bare = [(column, re.sub(r"(?<=\d)\.0$", "", number)) for column, number in printed]
+    for column, number in printed if any("." in number for _, number in bare) else bare:
+        columns.observe(column, number)
     if min(columns.digits) >= _UNROUNDED:
         return np.broadcast_to(0.0, matrix.shape)
     columns.settle_fixed_decimals()
