@@ -275,6 +275,8 @@ def test_two_readings_need_the_option_that_decides(text, options, variance):
         ("# note\n\n4,1,1\n1,,1\n1,1,4", "line 4, column 2"),
         ("4,1,1\n1,4,1\n1,1", "line 3, column 3"),
         ("#N/A,1,2\n1,4,1\n2,1,4", "line 1, column 1"),
+        (",1.25\n1.25,3.5", "line 1, column 1"),
+        ("\uff14.5,1.25\n1.25,3.5", "line 1, column 1"),
         ("inf,1\n1,4", "line 1, column 1"),
         ("4x,1,2\n1,4,1\n2,1,4", "line 1, column 1"),
         (",-1.5,2.25\n-1.5,4,1\n2.25,1,4", "line 1, column 1"),

@@ -160,7 +160,7 @@ def fault(cell: str, notation: Notation) -> tuple[str, str]:
     if len(cell) > limits.CELL_LENGTH:
         return f"a cell is past the limit of {limits.CELL_LENGTH} characters", "check --delimiter"
     if notation.number(cell) or _INFINITE.fullmatch(cell):
-        return f"{shown} is past the limit of a double's range, 1e-308 to 1e308", "change the unit"
+        return f"{shown} is past a double's limit, 1e-308 to 1e308", "correct it, or its unit"
     if is_number(cell):
         cause = f"{shown} contradicts the file's decimal mark, which is {quoted(notation.decimal)}"
         return cause, "write every number with one decimal mark, and with no thousands separator"

@@ -13,6 +13,7 @@ from treebound_cli.inputs.cells import NO_NAME, are_votes, counts, family, is_la
 from treebound_cli.inputs.table import LOOK, SPACES, Row, Table
 from treebound_cli.refusal import Refusal, quoted
 
+_IF_LABELS = ". If row 1 and column 1 are labels, say --header --index"
 _NUMBER_AS_NAME = re.compile(r"\(?\d+\)?|[^-].{0,3}")  # 17, (2) or 0.25; not -1.5 or 0.12345
 
 
@@ -94,12 +95,11 @@ def _numbers_name_a_matrix(table: Table, rows: list[Row], width: int) -> bool:
     longest = max((len(row.cells) for row in rows[1:]), default=0)
     if firsts and (not corner or (is_label(corner) and not any(map(is_label, firsts)))):
         # A symmetric matrix whose first entry is lost or spoiled looks just the same.
-        is_corner = not corner or (re.match(r"[^-+.,\d]", corner) and 2 < len(first) <= longest)
+        is_corner = not corner or (re.match(r"[^-+.,\d]", corner) and len(first) <= longest)
         are_names = all(is_label(cell) or _NUMBER_AS_NAME.fullmatch(cell) for cell in numbers)
         if is_corner and are_names and (len(set(numbers)) == len(numbers) or "" in first[1:]):
             return True
-        more = ". If row 1 and column 1 are labels, say --header --index"
-        raise table.bad_cell(rows[0].line, 0, corner, more)
+        raise table.bad_cell(rows[0].line, 0, corner, _IF_LABELS)
     names = numbers if is_label(corner) else first
     if table.is_whole:
         is_rest_square = len(names) == len(firsts) and width - len(names) <= (len(first) > 1)
@@ -181,6 +181,8 @@ def _matrix_labels(table: Table, found: Layout, titles: list[Row]) -> int:
     has_counter = counts(firsts) and all(map(is_label, found.column(1)))
     if table.has_index is not None or has_counter:
         return 0 if table.has_index is False else 1 + has_counter
+    if len(data) == 1 and names[1:] == firsts and not is_label(firsts[0]) and names != ["", "0"]:
+        raise table.bad_cell(data[0].line - 1, 0, names[0], _IF_LABELS)  # two trees, less a cell
     if 2 * sum(map(is_label, firsts)) > len(firsts) or (names and NO_NAME.fullmatch(names[0])):
         return 1
     # Without its first line, a lower triangle can pass for a smaller one with an index.
