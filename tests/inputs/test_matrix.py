@@ -321,6 +321,17 @@ def test_what_cannot_be_read_is_refused_with_its_place(text, evidence):
     assert evidence in refusal("variance", text)
 
 
+@pytest.mark.parametrize("comments", [70, 300])
+def test_a_small_matrix_under_many_comments_stays_exact(comments):
+    text = "# note\n" * comments + as_csv(np.eye(50) + 1)
+    assert results("variance", text)["variance"] == Fraction(51, 50)
+
+
+def test_a_long_form_may_end_without_a_line_end():
+    text = "a,a,0.1234\nb,b,0.25\na,b,0.0123"
+    assert results("variance", text)["variance"] == Fraction("0.398") / 4
+
+
 def test_a_fault_deep_in_a_large_file_is_placed():
     lines = as_csv(covariance(200, 0)).splitlines()
     lines[150] = ",".join([*lines[150].split(",")[:90], "null", *lines[150].split(",")[91:]])

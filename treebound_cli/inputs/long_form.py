@@ -72,8 +72,8 @@ def as_square(table: Table, found: Layout) -> Table | None:
             pair = list(dict.fromkeys([a, square[0][row.index("")]]))
             lack = "lacks the pair" if pair[1:] else "has no variance for"
             raise _refusal(f"{lack} {listing(pair)}", "list every pair and variance, zeros too")
-    reading = f"{table.reading}; a row for each pair of trees"
+    table.reading += "; a row for each pair of trees"
     if left_out := [names[i] for i in further if i not in named]:
-        reading += f"; left out: {listing(left_out)}"
+        table.reading += f"; left out: {listing(left_out)}"
     rows = (Row(number, row) for number, row in enumerate(square, 1))
-    return replace(table, reading=reading, rows=rows, bulk=None, has_header=True, has_index=True)
+    return replace(table, rows=rows, bulk=None, delimiter=None, has_header=True, has_index=True)

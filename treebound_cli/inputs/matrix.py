@@ -5,11 +5,11 @@ from array import array
 from fractions import Fraction
 from typing import Any
 
-from treebound_cli import limits
 from treebound_cli.inputs import body, cells, layout, long_form, shape
 from treebound_cli.inputs.layout import Layout
 from treebound_cli.inputs.shape import Run, Shape
 from treebound_cli.inputs.table import Plan, Row, Table
+from treebound_cli.limits import EXACT_TREES, TREES
 from treebound_cli.refusal import Refusal, counted, quoted
 from treebound_cli.validity import summaries
 from treebound_cli.validity.given import Covariances, check_trees, from_entries
@@ -36,28 +36,27 @@ def _run(table: Table, row: Row, indent: int, numbers: "array[float]") -> Run:
 
 
 def _gather(table: Table, found: Layout) -> tuple[list[Run], "array[float]", list[Row]]:
-    """Every row's run of numbers, all of those in one array, and the rows that are in hand."""
+    """Every row's run of numbers, all of those in one array, and the first rows as cells."""
     runs, numbers, in_hand, indent = list[Run](), array("d"), list[Row](), found.labels
     plan = Plan(found.width, range(min(indent, found.width - 1), found.width), range(indent)[-1:])
-    for piece in body.pieces(table, found, plan):
+    for piece in body.pieces(table, found, plan if found.width - indent > EXACT_TREES else None):
         if isinstance(piece, Row):
             runs.append(_run(table, piece, indent, numbers))
-            if piece.line <= found.body[-1].line or len(runs) <= limits.EXACT_TREES:
+            if len(in_hand) + 1 == len(runs) <= max(EXACT_TREES, len(found.data)):
                 in_hand.append(piece)
         else:
             labels = piece.texts[0] if indent else [""] * len(piece.lines)
             for line, label in zip(piece.lines, labels, strict=True):
                 runs.append(Run(line, label, (0, len(plan.numeric)), plan.width))
             numbers.frombytes(piece.values.tobytes())
-        check_trees(len(runs), f"the table has more than {limits.TREES:,} rows")
+        check_trees(len(runs), f"the table has more than {TREES:,} rows")
     return runs, numbers, in_hand
 
 
 def _column_labels(table: Table, found: Layout, runs: list[Run]) -> list[str] | None:
     names, line = found.names, found.header.line if found.header else 0
     corner = min(found.labels, max(0, len(names) - len(runs)))
-    if names[:1] == [""] and len(names) != len(runs):
-        corner = found.labels
+    corner = found.labels if names[:1] == [""] and len(names) != len(runs) else corner
     places = [(run.line, found.labels - 1, run.label) for run in runs if found.labels]
     for place in places + [(line, column, name) for column, name in enumerate(names)][corner:]:
         if not (cells.is_label(place[-1]) or cells.is_number(place[-1])):
@@ -136,7 +135,7 @@ def read(table: Table) -> Covariances:
         return precision.half_units(matrix.array, printed(), placed.name)
 
     lines = {place: run.line for place, run in zip(placed.positions, runs, strict=True)}
-    is_small = len(runs) <= limits.EXACT_TREES
+    is_small = len(runs) <= EXACT_TREES
     matrix = _exact(table, printed(), lines, found.labels) if is_small else _dense(numbers, placed)
     if len(runs) - 1 not in cells.family(placed.labels) and not table.choices.no_summary:
         summaries.check_margin(matrix, placed.labels)

@@ -126,11 +126,12 @@ class Table:
 
     def __post_init__(self) -> None:
         self.head: list[Row] = []
-        self.is_whole, size = False, 0
+        self.is_whole, rows, size = False, 0, 0
         for row in self.rows:
             self.head.append(row)
             size += min(len(row.cells), _HEAD_CELLS // 6)
-            if len(self.head) == _HEAD_ROWS or size > _HEAD_CELLS:
+            rows += not row.cell(0).startswith("# ")
+            if rows == _HEAD_ROWS or size > _HEAD_CELLS:
                 return
         self.is_whole = True
 

@@ -59,9 +59,8 @@ class Watch:
     def _check_not_codes(self) -> None:
         if self.codes and min(self.codes) <= 1 and 3 <= len(self.codes) <= self.code_cells / 5:
             cause = f"{len(self.codes)} small whole numbers may be class codes, and have no average"
-            raise Refusal(
-                cause, "say --classes if they are, or --no-classes if they are quantities"
-            )
+            fix = "say --classes if they are, or --no-classes if they are quantities"
+            raise Refusal(cause, fix)
 
     def _check_not_covariances(self) -> None:
         corner = self.top[:, : len(self.top)]
@@ -75,10 +74,8 @@ class Watch:
         if 0 < self.worded < self.numbered:
             raise summaries.refusal(f"the label {quoted(self.first_worded)} is text among numbers")
         names = ("column", "row") if is_transposed else ("row", "column")
-        rows, columns = (
-            (self.bottom, self.sums, self.rows),
-            (self.top.T, self.top.sum(1), len(self.top.T)),
-        )
+        rows = self.bottom, self.sums, self.rows
+        columns = self.top.T, self.top.sum(1), len(self.top.T)
         for back, place in ((1, "last"), (2, "last but one")):
             for name, (lines, sums, count) in zip(names, (rows, columns), strict=True):
                 is_large = count - back >= _FEWEST_OTHERS and len(sums) >= _FEWEST_CELLS

@@ -29,8 +29,8 @@ def delimiter(sample: str, choices: Choices) -> str:
     """The mark that fits the most lines best. Spaces are in labels too, so they lose every tie."""
     marks = [mark for mark in NAMES if mark != choices.decimal or '"' in sample]
     sample = _ENCLOSED.sub(lambda cell: "0" if is_number(cell[0].strip('"')) else "V", sample)
-    lines = [line.lstrip(" ")[:300] for line in sample.replace('"', "").split("\n")[:40]]
-    lines = [line for line in lines if line.strip() and not line.startswith("#")]
+    lines = [line.lstrip(" ")[:300] for line in sample.replace('"', "").split("\n")]
+    lines = [line for line in lines if line.strip() and not line.startswith("#")][:40]
     if lines and "," in marks and all(map(_LABEL_AND_NUMBER.fullmatch, lines)):
         cause = f"in {quoted(lines[0])} the comma could be a delimiter or a decimal mark"
         raise Refusal(cause, "say --delimiter comma or --decimal comma")

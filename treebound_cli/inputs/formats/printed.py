@@ -119,12 +119,11 @@ def _around(text: str, first_line: int = 1) -> Iterator[Row]:
 def read(sample: str, whole: Callable[[], str], is_matrix: bool) -> Table | None:
     """The printed form that the text begins like; None for delimited text."""
     opening = sample[:2_000]
-    rows: Iterator[Row]
     if is_matrix and _ENDED_ROWS.fullmatch(opening):
         return Table("rows ended by semicolons", semicolon_rows(whole()), "row")
     if (found := _NESTED.search(opening)) and opening.count("\n", 0, found.start()) < 5:
-        rows = chain(_around(opening[: found.start()]), _nested_rows(whole(), found.start()))
-        return Table("nested brackets", rows, is_notation_fixed=True)
+        nested = chain(_around(opening[: found.start()]), _nested_rows(whole(), found.start()))
+        return Table("nested brackets", nested, is_notation_fixed=True)
     is_from_r = _R_VECTOR.match(opening) and not is_matrix
     if is_from_r or _FLAT.fullmatch(sample):
         rows = _flat_rows(f"[{_R_VECTOR.sub('', whole())}]" if is_from_r else whole(), is_matrix)
