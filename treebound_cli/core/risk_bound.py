@@ -44,10 +44,10 @@ def risk_bound(
     **given: Unpack[bounds.ClassKeywords],
 ) -> Risk:
     """r + ε, then max{p : n kl(r‖p) <= ln(N/δ)}, then max{p : P(Bin(n, p) <= k) >= δ/N}."""
+    n, k, mean_loss, width = training.training(samples, errors, empirical_risk, mse, span)
     has_grid = mse is not None and given.get("class_size") is None
     trees = tree_class(training.on_a_grid(given) if has_grid else given, fitted_leaves is None)
     trees = replace(trees, fitted_leaves=training.leaves_in_class(fitted_leaves, given))
-    n, k, mean_loss, width = training.training(samples, errors, empirical_risk, mse, span)
     top = width**2
     r = mean_loss / top if k is None else Fraction(k, n)
 
