@@ -180,6 +180,12 @@ def test_class_labels_as_programs_print_them(text):
     assert results("estimate --classes --no-transpose", text) == clean
 
 
+def test_a_header_of_numbers_does_not_recur_in_the_index():
+    votes = pd.DataFrame(np.random.default_rng(0).choice(["yes", "no"], (30, 9)))
+    clean = results("estimate --classes", votes.add_prefix("tree_").to_csv())
+    assert results("estimate --classes --no-transpose", votes.to_csv(index_label="id")) == clean
+
+
 def test_what_looks_like_a_table_of_another_kind_is_refused(tmp_path):
     assert "--header" in refusal("estimate --rows datasets", f"0,0,0\n{ROWS}")
     drawn = np.random.default_rng(0).integers(0, 30, (30, 3))

@@ -332,6 +332,21 @@ def test_a_long_form_may_end_without_a_line_end():
     assert results("variance", text)["variance"] == Fraction("0.398") / 4
 
 
+@pytest.mark.parametrize("size", [101, 160])
+@pytest.mark.parametrize("half", [np.tril, np.triu, np.asarray])
+@pytest.mark.parametrize("gap", ["", "NA"])
+@pytest.mark.parametrize("first", [0, 1, "t", "Tree "])
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("index", [True, False, "tree"])
+def test_every_layout_of_a_matrix_beyond_the_first_rows(size, half, gap, first, header, index):
+    names = [f"{first}{i}" if isinstance(first, str) else i + first for i in range(size)]
+    frame = pd.DataFrame(covariance(size, size), names, names)
+    kept = frame.where(half(frame == frame)).rename_axis("tree" if index == "tree" else None)
+    text = kept.to_csv(na_rep=gap, header=header, index=bool(index))
+    found = results("variance", text)
+    assert (found["trees"], found["variance"]) == (size, pytest.approx(frame.to_numpy().mean()))
+
+
 def test_a_fault_deep_in_a_large_file_is_placed():
     lines = as_csv(covariance(200, 0)).splitlines()
     lines[150] = ",".join([*lines[150].split(",")[:90], "null", *lines[150].split(",")[91:]])

@@ -92,10 +92,10 @@ def _words_name_columns(table: Table, row: Row, rows: list[Row], width: int) -> 
 def _numbers_name_a_matrix(table: Table, rows: list[Row], width: int) -> bool:
     first, firsts = rows[0].cells, [row.cells[0] for row in rows[1:]]
     corner, numbers = first[0], list(filter(None, first[1:]))
-    longest = max((len(row.cells) for row in rows[1:]), default=0)
+    is_too_long = table.is_whole and all(len(row.cells) < len(first) for row in rows[1:])
     if firsts and (not corner or (is_label(corner) and not any(map(is_label, firsts)))):
         # A symmetric matrix whose first entry is lost or spoiled looks just the same.
-        is_corner = not corner or (re.match(r"[^-+.,\d]", corner) and len(first) <= longest)
+        is_corner = not corner or (re.match(r"[^-+.,\d]", corner) and not is_too_long)
         are_names = all(is_label(cell) or _NUMBER_AS_NAME.fullmatch(cell) for cell in numbers)
         if is_corner and are_names and (len(set(numbers)) == len(numbers) or "" in first[1:]):
             return True
@@ -129,14 +129,15 @@ def _numbers_name_predictions(table: Table, rows: list[Row]) -> bool:
     return False
 
 
-def _labels_votes(line: list[str], rows: list[Row], what: str, option: str) -> bool:
+def _labels_votes(line: list[str], rows: list[Row], option: str) -> bool:
     """With classes, a first row or column whose values recur among the votes is data."""
-    repeat = rows[0].cells if family(rows[0].cells) else None  # of a header, as cat leaves
-    seen = Counter(chain(rows[0].cells, *(row.cells for row in rows[1:] if row.cells != repeat)))
+    rows = [row for row in rows if not (row.cells == line and family(line))]  # as cat repeats it
+    start = option == "index" or len({row.cells[0] for row in rows}) == len(rows) > 2  # of ids
+    seen = Counter(chain(line, *(row.cells[start:] for row in rows)))
     recurring = sum(seen[cell] > 1 or cell in cells.MISSING for cell in line)
     is_lone_vote = not (line[1:] or recurring) and (option == "index" or not is_label(line[0]))
     if is_lone_vote or (counts(line) and recurring == len(line) >= 5):
-        raise in_doubt(what, option)
+        raise in_doubt("column 1" if option == "index" else "row 1", option)
     return recurring < len(line) if counts(line) else 2 * recurring < len(line)
 
 
@@ -170,7 +171,7 @@ def _header(table: Table, above: list[Row], rows: list[Row], width: int) -> Row 
             return best
     if choices.classes:
         has_corner = not top.cells[0] and (counts(top.cells[1:]) or not choices.oob)
-        return top if has_corner or _labels_votes(top.cells, rows, "row 1", "header") else None
+        return top if has_corner or _labels_votes(top.cells, rows[1:], "header") else None
     if choices.is_matrix:
         return top if _numbers_name_a_matrix(table, rows, width) else None
     return top if _numbers_name_predictions(table, rows) else None
@@ -207,7 +208,7 @@ def _has_index(table: Table, found: Layout) -> bool:
         return True
     is_claimed = (names or ["1"])[0] in table.choices.named
     if table.choices.classes:
-        return not is_claimed and _labels_votes(firsts, found.data, "column 1", "index")
+        return not is_claimed and _labels_votes(firsts, found.data, "index")
     numbers = [first for first in firsts if not is_label(first)]
     if not names and all(re.search(r"[:=] +[-+.\d]+$", first) for first in firsts):
         cause = f"{quoted(firsts[0])} could be a label, or a label and the first tree"

@@ -61,8 +61,9 @@ def _column_labels(table: Table, found: Layout, runs: list[Run]) -> list[str] | 
     for place in places + [(line, column, name) for column, name in enumerate(names)][corner:]:
         if not (cells.is_label(place[-1]) or cells.is_number(place[-1])):
             raise table.bad_cell(*place, ", as it cannot be a label")
-    if len(names) > found.width and all(len(row.padded) >= len(names) for row in found.data):
-        raise table.bad_cell(runs[0].line, found.width, "")
+    width = found.labels + max(run.span[1] for run in runs)
+    if width < len(names) <= min(run.cells for run in runs):  # a last column that is all empty
+        raise table.bad_cell(runs[0].line, width, "")
     return names[corner:] if names else None
 
 

@@ -76,7 +76,7 @@ class Row:
 
     @cached_property
     def filled(self) -> list[str]:
-        return [cell for cell in self.cells[:LOOK] if cell]
+        return list(filter(None, self.cells))[:LOOK]
 
     @cached_property
     def values(self) -> int:
