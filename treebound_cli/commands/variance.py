@@ -99,7 +99,7 @@ def _notes(found: core.Average, is_scaled: bool) -> list[str]:
             f"As printed, the entries give {short_text(found.as_printed)}; a variance "
             "is at least 0."
         )
-    if has_unit_diagonal(found.matrix) and found.trees > 1 and not is_scaled:
+    if not is_scaled and found.trees > 1 and has_unit_diagonal(found.matrix):
         notes.append("The diagonal is all ones. If these are correlations, add --sd.")
     return notes
 

@@ -93,12 +93,12 @@ def _dense(numbers: "array[float]", found: Shape) -> DenseMatrix:
     return DenseMatrix(placed if found.name == "full" else mirror(placed))
 
 
-def _exact(table: Table, printed: Printed, lines: dict[int, int], indent: int) -> Any:
+def _exact(table: Table, printed: Printed, rows: list[Row], indent: int) -> Any:
     entries = {}
-    for i, row in printed.items():
-        for j, number in row.items():
+    for row, (i, numbers) in zip(rows, printed.items(), strict=True):
+        for j, number in numbers.items():
             if not (is_seen := cells.to_float(number)) and re.match("[^eE/]*[1-9]", number):
-                raise table.bad_cell(lines[i], j + indent, number)
+                raise table.bad_cell(row.line, j + indent, number)
             entries[i, j] = Fraction(number if is_seen else 0)
     return from_entries(len(printed), entries).matrix
 
@@ -135,9 +135,8 @@ def read(table: Table) -> Covariances:
 
         return precision.half_units(matrix.array, printed(), placed.name)
 
-    lines = {place: run.line for place, run in zip(placed.positions, runs, strict=True)}
-    is_small = len(runs) <= EXACT_TREES
-    matrix = _exact(table, printed(), lines, found.labels) if is_small else _dense(numbers, placed)
+    is_big = len(runs) > EXACT_TREES
+    matrix = _dense(numbers, placed) if is_big else _exact(table, printed(), in_hand, found.labels)
     if len(runs) - 1 not in cells.family(placed.labels) and not table.choices.no_summary:
         summaries.check_margin(matrix, placed.labels)
     reading = _describe(table, found, placed)

@@ -19,10 +19,9 @@ class Predictions:
 
     def __init__(self, table: Table) -> None:
         self.table, self.choices, self.found = table, table.choices, layout.find(table)
-        self.columns = names, used, by_row, is_one_forest = trees.select(table, self.found)
-        self.is_transposed = by_row and not is_one_forest
-        self.index = [0] if self.found.labels else []
-        self.left_out = [names[i] for i in sorted({*range(len(names))} - {*used, *self.index})]
+        self.columns, self.index = trees.select(table, self.found), [0] if self.found.labels else []
+        kept = {*self.columns.used, *self.index}
+        self.left_out = [name for i, name in enumerate(self.columns.names) if i not in kept]
         self.labels: list[str] = []  # of the points
         self.groups: list[str] = []
         self.tree_names: list[str] = []
@@ -32,7 +31,7 @@ class Predictions:
     def _is_left_out(self, name: str) -> bool:
         """Of a row of the file, which may then be text."""
         is_wanted = trees.is_chosen(name, self.choices) or name == self.choices.truth
-        return self.is_transposed and bool(self.index) and not is_wanted
+        return self.columns.is_transposed and bool(self.index) and not is_wanted
 
     def _leave_out(self, name: str, row: Iterable[str]) -> None:
         self.left_out.append(name)
@@ -116,16 +115,18 @@ class Predictions:
         yield np.array([values]), None
 
     def __iter__(self) -> Iterator[Rows]:
-        choices, read = self.choices, self._by_row if self.is_transposed else self._by_column
+        choices, is_transposed = self.choices, self.columns.is_transposed
+        read = self._by_row if is_transposed else self._by_column
         for values, truth in self._one_forest() if self.columns.is_one_forest else read():
             if not (choices.classes or choices.are_counts):
                 self.watch.add(values)
             yield values, truth
-        self.watch.check(self.is_transposed, choices.no_summary, choices.classes is False)
+        self.watch.check(is_transposed, choices.no_summary, choices.classes is False)
 
     def describe(self, rows: int, trees: int) -> str:
-        side = "row of the file" if self.columns.has_a_tree_a_row else "column"
-        parts = [f"{counted(rows, 'row')} of {counted(trees, 'tree')}", f"a tree a {side}"]
+        by_row = self.columns.is_transposed or self.columns.is_one_forest
+        parts = [f"{counted(rows, 'row')} of {counted(trees, 'tree')}"]
+        parts.append("a tree a row of the file" if by_row else "a tree a column")
         parts.append("with a header" if self.found.names else "no header")
         if self.index:
             parts.append("column 1 is an index")

@@ -21,8 +21,8 @@ _ALL = "if all are trees, give --columns '*'"
 class Columns(NamedTuple):
     names: list[str]
     used: list[int]  # the trees or, if the table is transposed, the points
-    has_a_tree_a_row: bool
-    is_one_forest: bool  # in a single column, whose rows need no names
+    is_transposed: bool
+    is_one_forest: bool  # in a single column
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
@@ -139,4 +139,4 @@ def select(table: Table, found: Layout) -> Columns:
         used = sorted({*free, *(i for i in places if names[i].isdigit())})  # a number names a row
     if not used:
         raise Refusal("no column of predictions is left", "check --ignore and --index")
-    return Columns(names, used, is_transposed or is_one_forest, is_one_forest)
+    return Columns(names, used, is_transposed, is_one_forest)

@@ -84,10 +84,10 @@ def sample_size(samples: int | None) -> int:
     return SIZE("samples", samples)
 
 
-def size_for_epsilon(samples: int | None) -> int:
-    if samples is None:
+def size_for_epsilon(n: int | None) -> int:
+    if n is None:
         raise Refusal("neither n nor epsilon is given", "give -n to get epsilon, or -e to get n")
-    return SIZE("samples", samples)
+    return n
 
 
 def require_sample_or_gap(samples: int | None, gap: Number | None) -> None:

@@ -40,7 +40,8 @@ def _check_same_trees(ours: list[str], theirs: list[str]) -> None:
 def _jackknives(
     path: str, predictions: Predictions, forest: Summary
 ) -> tuple[floors.Jackknives, str]:
-    ours, is_transposed = predictions.choices, predictions.columns.has_a_tree_a_row
+    ours = predictions.choices
+    is_transposed = predictions.columns.is_transposed or predictions.columns.is_one_forest
     # Without a header, a number names a column of the predictions only.
     named = [name for name in ours.named if predictions.tree_names or not name.isdigit()]
     columns = () if is_transposed else ours.columns
